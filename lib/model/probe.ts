@@ -32,3 +32,36 @@ export const ProbeResult = z.object({
   httpStatus: z.number().optional(),
 });
 export type ProbeResult = z.infer<typeof ProbeResult>;
+
+/** A probe's outcome, as it stands until one differs. */
+export const Probe = ProbeResult.extend({
+  /** The id of the chain that a handshake was served. */
+  chain: z.string().optional(),
+  /** Whether the endpoint was in rotation when the attempt began. One that began earlier says nothing of calls. */
+  inRotation: z.boolean().optional(),
+  /** A failure to connect from a place that has not yet been seen to reach this backend, or any pod at all. */
+  unproven: z.enum(['backend', 'network']).optional(),
+  /** How much earlier the change may have happened: the time since the attempt before. */
+  slackMs: z.number().optional(),
+  /** How long an attempt takes to end this way, when that is long. */
+  waitMs: z.number().optional(),
+});
+export type Probe = z.infer<typeof Probe>;
+
+/**
+ * What a probe tries, and what `probeKey` takes as its `about`:
+ * - tls: a handshake with an endpoint
+ * - path: an empty POST to an endpoint, about a path
+ * - review: a dry-run review sent to an endpoint, about a target id
+ * - proxy: the control plane's own way to an endpoint, through the pod proxy
+ * - route: a handshake with the Service's address
+ * - discovery: a GET through the API server, about a target id
+ * - sample: the user's dry-run write, about a target id
+ */
+export type Check = 'tls' | 'path' | 'review' | 'proxy' | 'route' | 'discovery' | 'sample';
+
+export const NO_ENDPOINT = '';
+
+export function probeKey(check: Check, endpoint: string, about = ''): string {
+  return `${check} ${endpoint} ${about}`;
+}

@@ -1,0 +1,58 @@
+import { z } from 'zod';
+
+export const Status = z.enum(['down', 'degraded', 'unknown', 'serving', 'inactive']);
+export type Status = z.infer<typeof Status>;
+
+/** Worst first. */
+export function compareStatus(a: Status, b: Status): number {
+  return Status.options.indexOf(a) - Status.options.indexOf(b);
+}
+
+export function worstStatus(statuses: Iterable<Status>): Status {
+  let worst: Status = 'inactive';
+  for (const status of statuses) if (compareStatus(status, worst) < 0) worst = status;
+  return worst;
+}
+
+export function isFailing(status: Status | undefined): boolean {
+  return status === 'down' || status === 'degraded';
+}
+
+export const Severity = z.enum(['critical', 'warning', 'advice']);
+export type Severity = z.infer<typeof Severity>;
+
+/** The links of a call, in the order in which it passes them. */
+export const Step = z.enum(['configuration', 'service', 'endpoints', 'tls', 'handler', 'apiserver']);
+export type Step = z.infer<typeof Step>;
+
+export const Fix = z.object({
+  text: z.string(),
+  /** A shell command to copy. */
+  command: z.string().optional(),
+  /** The change that the command makes, as YAML, for those who keep manifests in version control. */
+  patch: z.string().optional(),
+});
+export type Fix = z.infer<typeof Fix>;
+
+export const Finding = z.object({
+  code: z.string(),
+  severity: Severity,
+  step: Step,
+  /** One sentence that names the thing at fault. */
+  summary: z.string(),
+  observed: z.string(),
+  consequence: z.string(),
+  fix: Fix,
+});
+export type Finding = z.infer<typeof Finding>;
+
+/** Gravest first, with repeats dropped: targets that share a backend share most of their findings. */
+export function rankFindings(findings: Finding[]): Finding[] {
+  const distinct = new Map<string, Finding>();
+  for (const finding of findings) {
+    const key = `${finding.code} ${finding.summary}`;
+    if (!distinct.has(key)) distinct.set(key, finding);
+  }
+  const rank = (finding: Finding): number => Severity.options.indexOf(finding.severity);
+  return [...distinct.values()].sort((a, b) => rank(a) - rank(b));
+}

@@ -1,0 +1,57 @@
+import { z } from 'zod';
+import { BackendView, CertificatesView, DiscoveryView, OverviewView, TargetsView } from './health';
+import { DisruptionsView, RolloutsView, RolloutView, WallView } from './rollout';
+import { TimelineView } from './timeline';
+
+const Instant = z.iso.datetime({ offset: true }).transform((text) => Date.parse(text));
+const Name = z.string().min(1).max(1024);
+
+/** Every view takes `at`, and then shows the cluster as it was at that moment. */
+const Moment = z.object({ at: Instant.optional() });
+const Range = Moment.extend({ from: Instant.optional(), to: Instant.optional() });
+
+/** All that the pages show. Each is `GET /api/v1/NAME`, and can be followed through `/api/v1/stream`. */
+export const VIEWS = {
+  overview: { about: 'Every backend, worst first', query: Moment, reply: OverviewView },
+  targets: { about: 'Every target with its findings', query: Moment, reply: TargetsView },
+  backend: {
+    about: 'One backend, by its id or by one of its targets',
+    query: Moment.extend({ id: Name.optional(), target: Name.optional() }),
+    reply: BackendView,
+  },
+  timeline: {
+    about: "A backend's timeline. Without `from`, the last `lastMs`, or five minutes. Without `to`, up to now",
+    query: Range.extend({ backend: Name, target: Name.optional(), lastMs: z.coerce.number().positive().optional() }),
+    reply: TimelineView,
+  },
+  certificates: { about: 'Served chains and bundles', query: Moment, reply: CertificatesView },
+  discovery: { about: 'Aggregated APIs', query: Moment, reply: DiscoveryView },
+  disruptions: {
+    about: 'Blips and outages, newest first. The last 24 hours by default',
+    query: Range,
+    reply: DisruptionsView,
+  },
+  rollouts: {
+    about: 'Rollouts, newest first. The last 24 hours by default',
+    query: Range.extend({ backend: Name.optional() }),
+    reply: RolloutsView,
+  },
+  rollout: { about: 'One rollout, and the one before it', query: Moment.extend({ id: Name }), reply: RolloutView },
+  wall: { about: 'What the watch screen shows', query: Moment, reply: WallView },
+};
+
+export type ViewName = keyof typeof VIEWS;
+/** A view's query as a client writes it, and as the server has parsed it. */
+export type ViewInput<Name extends ViewName> = z.input<(typeof VIEWS)[Name]['query']>;
+export type ViewQuery<Name extends ViewName> = z.output<(typeof VIEWS)[Name]['query']>;
+export type ViewReply<Name extends ViewName> = z.output<(typeof VIEWS)[Name]['reply']>;
+
+/** The body of every reply that is not a success. */
+export const Problem = z.object({ error: z.string() });
+export type Problem = z.infer<typeof Problem>;
+
+/**
+ * The data of one server-sent event. `view` repeats one of the request's `view` parameters, such as
+ * `backend?id=...`. Each view is sent at once, whenever it changes, and at least every two seconds.
+ */
+export type StreamEvent = { view: string; reply: unknown } | { view: string; status: number; error: string };
