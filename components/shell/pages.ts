@@ -1,0 +1,18 @@
+import { Compass, LayoutList, type LucideIcon, MonitorPlay, Rocket, ShieldCheck } from 'lucide-react';
+
+export interface Page {
+  path: string;
+  label: string;
+  icon: LucideIcon;
+  /** The path of the page that shows one of its items. */
+  detail?: string;
+}
+
+/** The navigation bar and the command palette both list these. */
+export const PAGES: Page[] = [
+  { path: '/', label: 'Overview', icon: LayoutList, detail: '/backend' },
+  { path: '/rollouts', label: 'Rollouts', icon: Rocket, detail: '/rollout' },
+  { path: '/certificates', label: 'Certificates', icon: ShieldCheck },
+  { path: '/discovery', label: 'API discovery', icon: Compass },
+  { path: '/watch', label: 'Watch', icon: MonitorPlay },
+];

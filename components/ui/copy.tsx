@@ -1,0 +1,51 @@
+'use client';
+import { Check, Copy, X } from 'lucide-react';
+import { type ReactNode, useEffect, useState } from 'react';
+import { SECOND } from '@/lib/text';
+import { Button } from './button';
+
+const OUTCOMES = { copied: { icon: Check, word: 'Copied' }, refused: { icon: X, word: 'The browser refused' } };
+
+/** `label` names it for a screen reader, and `children` are its visible words. */
+export function CopyButton({
+  text,
+  label,
+  children = 'Copy',
+}: {
+  text: string;
+  label?: string;
+  children?: ReactNode;
+}): ReactNode {
+  const [outcome, setOutcome] = useState<keyof typeof OUTCOMES>();
+  useEffect(() => {
+    const timer = outcome && setTimeout(() => setOutcome(undefined), 2 * SECOND);
+    return () => clearTimeout(timer);
+  }, [outcome]);
+
+  async function copy(): Promise<void> {
+    try {
+      await navigator.clipboard.writeText(text);
+      setOutcome('copied');
+    } catch {
+      setOutcome('refused');
+    }
+  }
+
+  return (
+    <Button icon={outcome ? OUTCOMES[outcome].icon : Copy} aria-label={label} onClick={copy} className="min-w-22">
+      <span aria-live="polite">{outcome ? OUTCOMES[outcome].word : children}</span>
+    </Button>
+  );
+}
+
+/** A command or a manifest. One click selects it all, where the browser allows no clipboard. */
+export function CopyBlock({ text, label }: { text: string; label: string }): ReactNode {
+  return (
+    <div className="flex items-start gap-2 rounded-md border bg-raised p-1.5 pl-3">
+      <pre className="wrap-anywhere min-w-0 flex-1 select-all whitespace-pre-wrap py-1.5 font-mono text-xs leading-5">
+        {text}
+      </pre>
+      <CopyButton text={text} label={`Copy ${label}`} />
+    </div>
+  );
+}
