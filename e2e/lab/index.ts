@@ -1,0 +1,11 @@
+export { apply, get, type Manifest, patch, remove, request } from './api';
+export { Backend, identityOf } from './backend';
+export * from './cluster';
+export { eventually, sleep } from './eventually';
+export type { Call, Stretch, Traffic } from './ground-truth';
+export * from './hookline';
+export { LOCAL_PORT, LocalBackend } from './local-backend';
+export { Pod, PodBackend, type PodOptions } from './pod-backend';
+export { type LocalOptions, Sandbox } from './sandbox';
+export { type Kind, Target, type TargetOptions } from './target';
+export type { Behaviour, Change, Fault } from './webhook/behaviour';
