@@ -1,0 +1,135 @@
+import type { ReactElement } from 'react';
+import { type Box, boxesOf, CHAR_PX, fitText, rectPath, type Scale, xOf } from './geometry';
+import { overlaps } from './range';
+import type { Segment, Tone } from './tracks';
+
+/** Bottom to top: a widened failure must cover its neighbours. */
+const TONES: Tone[] = [
+  'unobserved',
+  'inactive',
+  'unknown',
+  'starting',
+  'terminating',
+  'idle',
+  'calls',
+  'ready',
+  'serving',
+  'degraded',
+  'down',
+];
+
+/** Each has a pattern as well as a colour, and each pattern leans its own way. */
+const HATCHES: Partial<Record<Tone, number>> = { down: 45, degraded: -45, unknown: 90, terminating: 0 };
+
+export function fillOf(tone: Tone, patterns: string): string {
+  return tone in HATCHES || tone === 'unobserved' ? `url(#${patterns}-${tone})` : `var(--tl-${tone})`;
+}
+
+export function Patterns({ id }: { id: string }): ReactElement {
+  return (
+    <defs>
+      {Object.entries(HATCHES).map(([tone, angle]) => (
+        <pattern
+          key={tone}
+          id={`${id}-${tone}`}
+          width={7}
+          height={7}
+          patternUnits="userSpaceOnUse"
+          patternTransform={`rotate(${angle})`}
+        >
+          <rect width={7} height={7} fill={`var(--tl-${tone})`} />
+          <rect width={angle % 90 === 0 ? 1.5 : 3} height={7} fill={`var(--tl-${tone}-hatch)`} />
+        </pattern>
+      ))}
+      <pattern id={`${id}-unobserved`} width={5} height={5} patternUnits="userSpaceOnUse">
+        <circle cx={2.5} cy={2.5} r={0.7} fill="var(--tl-dots)" />
+      </pattern>
+    </defs>
+  );
+}
+
+export type Bar = { key: string; y: number; height: number; segments: Segment[] };
+
+function wordsFor({ segment, width }: Box): string {
+  if (!segment) return '';
+  const room = width - 10;
+  const { label, detail, tone } = segment;
+  if (detail && (label.length + 12) * CHAR_PX < room) return fitText(`${label}: ${detail}`, room);
+  if (label.length * CHAR_PX <= room) return label;
+  // Cut short, "Ready but not serving" would read as "Ready".
+  return tone === 'down' && 'Not serving'.length * CHAR_PX <= room ? 'Not serving' : '';
+}
+
+/** A bracket over the time in which a segment may really have begun. */
+function slackPath({ start, startSlackMs = 0 }: Segment, bar: Bar, scale: Scale): string {
+  const x = xOf(scale, start - startSlackMs);
+  const width = xOf(scale, start) - x;
+  return width < 4 ? '' : `M${x.toFixed(1)} ${bar.y + bar.height - 7}v6m0 -3h${width.toFixed(1)}`;
+}
+
+/** All bars of one tone are one path, so the cost of a frame hardly grows with the number of pods. */
+export function Bars({ bars, scale, patterns }: { bars: Bar[]; scale: Scale; patterns: string }): ReactElement {
+  const measured: Partial<Record<Tone, string>> = {};
+  const reported: Partial<Record<Tone, string>> = {};
+  const labels: ReactElement[] = [];
+  let rotation = '';
+  let slack = '';
+  for (const bar of bars) {
+    let said = '';
+    let saidUntil = 0;
+    for (const box of boxesOf(bar.segments, scale)) {
+      const paths = box.reported ? reported : measured;
+      // A hairline between wide boxes shows where one state of the same colour gives way to the next.
+      const width = box.width > 6 && box.tone === 'starting' ? box.width - 1 : box.width;
+      paths[box.tone] = (paths[box.tone] ?? '') + rectPath(box.x, bar.y, width, bar.height);
+      const words = wordsFor(box);
+      const repeats = words === said && box.x - saidUntil < 1;
+      if (words !== '' && !repeats) {
+        labels.push(
+          <text
+            key={`${bar.key} ${box.segment?.start}`}
+            x={box.x + 5}
+            y={bar.y + bar.height / 2}
+            className={`tl-words tl-on-${box.reported ? 'reported' : box.tone}`}
+          >
+            {words}
+          </text>,
+        );
+      }
+      [said, saidUntil] = [words, box.x + box.width];
+    }
+    for (const segment of bar.segments) {
+      if (!overlaps({ start: segment.start - (segment.startSlackMs ?? 0), end: segment.end }, scale.range)) continue;
+      slack += slackPath(segment, bar, scale);
+      if (!segment.inRotation) continue;
+      const x = xOf(scale, segment.start);
+      rotation += rectPath(x, bar.y + bar.height - 2, xOf(scale, segment.end) - x, 3);
+    }
+  }
+  return (
+    <g>
+      {TONES.map(
+        (tone) =>
+          reported[tone] && <path key={tone} d={reported[tone]} fill={fillOf(tone, patterns)} className="tl-reported" />,
+      )}
+      {TONES.map(
+        (tone) => measured[tone] && <path key={tone} data-tone={tone} d={measured[tone]} fill={fillOf(tone, patterns)} />,
+      )}
+      <path d={rotation} className="tl-rotation" />
+      <path d={slack} className="tl-slack" />
+      {labels}
+    </g>
+  );
+}
+
+export function diamondPath(x: number, y: number, radius: number): string {
+  return `M${x.toFixed(1)} ${y - radius}l${radius} ${radius}l${-radius} ${radius}l${-radius} ${-radius}z`;
+}
+
+export function trianglePath(x: number, y: number): string {
+  return `M${(x - 4.5).toFixed(1)} ${y - 4}h9l-4.5 8z`;
+}
+
+export function crossPath(x: number, y: number): string {
+  return `M${(x - 3.5).toFixed(1)} ${y - 3.5}l7 7m0 -7l-7 7`;
+}
