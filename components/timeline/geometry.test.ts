@@ -29,7 +29,9 @@ test('two blips that pixels can tell apart stay two', () => {
 
 test('a long segment is cut to the plot at the deepest zoom', () => {
   const deep = { ...scale, range: { from: HOUR, to: HOUR + 10 } };
-  expect(boxesOf([{ start: 0, end: 2 * HOUR, tone: 'serving', label: '' }], deep)).toMatchObject([{ x: 100, width: 1000 }]);
+  expect(boxesOf([{ start: 0, end: 2 * HOUR, tone: 'serving', label: '' }], deep)).toMatchObject([
+    { x: 100, width: 1000 },
+  ]);
 });
 
 test.each([
@@ -44,7 +46,11 @@ test('labels never overlap or leave the plot', () => {
   fc.assert(
     fc.property(flags, (unsorted) => {
       let reached = 0;
-      for (const { x, text, anchor } of placeFlags(unsorted.toSorted((a, b) => a.x - b.x), 0, 600)) {
+      for (const { x, text, anchor } of placeFlags(
+        unsorted.toSorted((a, b) => a.x - b.x),
+        0,
+        600,
+      )) {
         const start = anchor === 'start' ? x : x - text.length * CHAR_PX;
         expect(start).toBeGreaterThanOrEqual(reached);
         reached = start + text.length * CHAR_PX;

@@ -16,7 +16,7 @@ function Markers({ row, scale, height }: { row: Row; scale: Scale; height: numbe
     flags: [] as { x: number; text: string }[],
   }));
   // A marker keeps its line while the chart pans.
-  const skipped = row.points.findIndex((point) => point === shown[0]);
+  const skipped = row.points.findIndex(({ at }) => at >= scale.range.from);
   shown.forEach(({ at, label }, index) => {
     lines[(skipped + index) % lines.length]?.flags.push({ x: xOf(scale, at), text: label });
   });
@@ -83,7 +83,10 @@ function CountLabels({ tracks, row, scale }: { tracks: Tracks; row: Row; scale: 
 /** A tint down the whole chart wherever calls could fail, so that the eye finds the pods at fault. */
 export function FailureBands({ tracks, layout, scale, height }: Props): ReactElement[] {
   const top = layout.head[1]?.top ?? 0;
-  const boxes = boxesOf(tracks.availability.filter(({ tone }) => isFailure(tone)), scale);
+  const boxes = boxesOf(
+    tracks.availability.filter(({ tone }) => isFailure(tone)),
+    scale,
+  );
   return (['degraded', 'down'] as const).map((tone) => (
     <path
       key={tone}

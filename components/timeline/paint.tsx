@@ -18,32 +18,35 @@ const TONES: Tone[] = [
   'down',
 ];
 
-/** Each has a pattern as well as a colour, and each pattern leans its own way. */
-const HATCHES: Partial<Record<Tone, number>> = { down: 45, degraded: -45, unknown: 90, terminating: 0 };
+/** These have a pattern as well as a colour, and no two the same. */
+const HATCHES = {
+  down: { angle: 45, period: 8, stripe: 4 },
+  degraded: { angle: -45, period: 8, stripe: 4 },
+  unknown: { angle: 90, period: 4, stripe: 1 },
+  terminating: { angle: 0, period: 4, stripe: 1 },
+  unobserved: { angle: 45, period: 5, stripe: 1 },
+};
 
 export function fillOf(tone: Tone, patterns: string): string {
-  return tone in HATCHES || tone === 'unobserved' ? `url(#${patterns}-${tone})` : `var(--tl-${tone})`;
+  return tone in HATCHES ? `url(#${patterns}-${tone})` : `var(--tl-${tone})`;
 }
 
 export function Patterns({ id }: { id: string }): ReactElement {
   return (
     <defs>
-      {Object.entries(HATCHES).map(([tone, angle]) => (
+      {Object.entries(HATCHES).map(([tone, { angle, period, stripe }]) => (
         <pattern
           key={tone}
           id={`${id}-${tone}`}
-          width={7}
-          height={7}
+          width={period}
+          height={period}
           patternUnits="userSpaceOnUse"
           patternTransform={`rotate(${angle})`}
         >
-          <rect width={7} height={7} fill={`var(--tl-${tone})`} />
-          <rect width={angle % 90 === 0 ? 1.5 : 3} height={7} fill={`var(--tl-${tone}-hatch)`} />
+          <rect width={period} height={period} fill={`var(--tl-${tone})`} />
+          <rect width={stripe} height={period} fill={`var(--tl-${tone}-hatch)`} />
         </pattern>
       ))}
-      <pattern id={`${id}-unobserved`} width={5} height={5} patternUnits="userSpaceOnUse">
-        <circle cx={2.5} cy={2.5} r={0.7} fill="var(--tl-dots)" />
-      </pattern>
     </defs>
   );
 }
@@ -110,10 +113,13 @@ export function Bars({ bars, scale, patterns }: { bars: Bar[]; scale: Scale; pat
     <g>
       {TONES.map(
         (tone) =>
-          reported[tone] && <path key={tone} d={reported[tone]} fill={fillOf(tone, patterns)} className="tl-reported" />,
+          reported[tone] && (
+            <path key={tone} d={reported[tone]} fill={fillOf(tone, patterns)} className="tl-reported" />
+          ),
       )}
       {TONES.map(
-        (tone) => measured[tone] && <path key={tone} data-tone={tone} d={measured[tone]} fill={fillOf(tone, patterns)} />,
+        (tone) =>
+          measured[tone] && <path key={tone} data-tone={tone} d={measured[tone]} fill={fillOf(tone, patterns)} />,
       )}
       <path d={rotation} className="tl-rotation" />
       <path d={slack} className="tl-slack" />

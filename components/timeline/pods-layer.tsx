@@ -47,7 +47,13 @@ const Names = memo(function Names({ layout, scroll, height, left, right }: View 
   );
 });
 
-export function PodsLayer({ layout, scroll, height, scale, patterns }: View & { scale: Scale; patterns: string }): ReactElement {
+export function PodsLayer({
+  layout,
+  scroll,
+  height,
+  scale,
+  patterns,
+}: View & { scale: Scale; patterns: string }): ReactElement {
   const { roomy, says, does, bar } = layout.density;
   const bars: Bar[] = [];
   const flags: ReactElement[] = [];

@@ -21,7 +21,10 @@ export function pointsAt(points: Point[], time: number, reachMs: number): Point[
 export function nextChange(row: Row, time: number, direction: 1 | -1): number | undefined {
   const times = [
     ...row.tracks.flatMap(({ segments }) =>
-      segments.flatMap(({ start, end, openStart, openEnd }) => [...(openStart ? [] : [start]), ...(openEnd ? [] : [end])]),
+      segments.flatMap(({ start, end, openStart, openEnd }) => [
+        ...(openStart ? [] : [start]),
+        ...(openEnd ? [] : [end]),
+      ]),
     ),
     ...row.points.map(({ at }) => at),
   ];

@@ -25,8 +25,15 @@ test('time that no span covers is not observed, and the future is nothing at all
 test('a failure is called Ready only while the pod claims to be', () => {
   const stopped = {
     ...lane('old'),
-    says: [span(0, 5000, { says: 'ready', inRotation: true }), span(5000, 6000, { says: 'terminating', inRotation: true })],
-    does: [span(1000, 2000, { does: 'failing' }), span(2000, 5000, { does: 'serving' }), span(5000, 6000, { does: 'failing' })],
+    says: [
+      span(0, 5000, { says: 'ready', inRotation: true }),
+      span(5000, 6000, { says: 'terminating', inRotation: true }),
+    ],
+    does: [
+      span(1000, 2000, { does: 'failing' }),
+      span(2000, 5000, { does: 'serving' }),
+      span(5000, 6000, { does: 'failing' }),
+    ],
   };
   expect(tracksOf(timeline({ lanes: [stopped] }), NOW).pods[0].does.map(({ label }) => label)).toEqual([
     'Not observed',
