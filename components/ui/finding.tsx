@@ -13,16 +13,16 @@ export function FindingCard({ finding }: { finding: Finding }): ReactNode {
   return (
     <article
       data-code={finding.code}
-      className={`wrap-anywhere min-w-0 rounded-lg border border-l-4 bg-surface p-4 ${EDGE[finding.severity]}`}
+      className={`@container wrap-anywhere min-w-0 rounded-lg border border-l-4 bg-surface p-4 ${EDGE[finding.severity]}`}
     >
       <header className="flex flex-wrap items-center gap-x-2 gap-y-1">
         <Badge {...SEVERITY[finding.severity]} />
-        <h2 className="order-last basis-full font-semibold text-[0.875rem] sm:order-none sm:flex-1">
+        <h2 className="order-last basis-full font-semibold text-[0.875rem] @xl:order-none @xl:flex-1">
           {finding.summary}
         </h2>
         <Tag>{finding.code}</Tag>
       </header>
-      <dl className="mt-3 grid grid-cols-1 gap-x-4 sm:grid-cols-[6rem_minmax(0,1fr)] sm:gap-y-2 max-sm:[&>dd+dt]:mt-2 [&>dt]:text-muted">
+      <dl className="mt-3 grid grid-cols-1 gap-x-4 @xl:grid-cols-[6rem_minmax(0,1fr)] @xl:gap-y-2 @max-xl:[&>dd+dt]:mt-2 [&>dt]:text-muted">
         <dt>Observed</dt>
         <dd className="whitespace-pre-wrap">{finding.observed}</dd>
         <dt>Consequence</dt>

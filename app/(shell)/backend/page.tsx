@@ -1,0 +1,1 @@
+export { BackendPage as default } from '@/components/backend/backend-page';

@@ -1,0 +1,1 @@
+export { DiscoveryPage as default } from '@/components/discovery/discovery-page';

@@ -1,0 +1,20 @@
+import type { BackendSummary } from '@/lib/wire/health';
+import { matcher } from '../data/search';
+
+export const SHOW = ['all', 'failing', 'warnings', 'unknown', 'serving'] as const;
+export type Show = (typeof SHOW)[number];
+
+export const SHOWS: Record<Show, (backend: BackendSummary) => boolean> = {
+  all: () => true,
+  failing: ({ status }) => status === 'down' || status === 'degraded',
+  warnings: ({ severity }) => severity === 'warning',
+  unknown: ({ status }) => status === 'unknown',
+  serving: ({ status }) => status === 'serving',
+};
+
+export function searchBackends(backends: BackendSummary[], text: string): BackendSummary[] {
+  const matches = matcher(text);
+  return backends.filter(({ id, name, code, summary, targets }) =>
+    matches(id, name, code, summary, ...targets.map((target) => target.id)),
+  );
+}

@@ -1,0 +1,87 @@
+'use client';
+import { SearchX } from 'lucide-react';
+import { parseAsStringLiteral, useQueryState } from 'nuqs';
+import type { ReactNode } from 'react';
+import { capitalize, count } from '@/lib/text';
+import type { OverviewView } from '@/lib/wire/health';
+import { useView } from '../data/use-view';
+import { Tab } from '../shell/tab';
+import { Button, Segmented } from '../ui/button';
+import { Headline } from '../ui/headline';
+import { SearchBox, useSearch } from '../ui/search-box';
+import { Card } from '../ui/section';
+import { Empty, Loaded, Loading } from '../ui/states';
+import { StripLegend } from '../ui/strip';
+import { BackendList } from './backend-list';
+import { SHOW, SHOWS, searchBackends } from './filter';
+
+function Backends({ meta, backends }: OverviewView): ReactNode {
+  const [text, setText] = useSearch();
+  const [show, setShow] = useQueryState('show', parseAsStringLiteral(SHOW).withDefault('all'));
+  if (backends.length === 0) {
+    if (meta.freshness.state === 'starting') return <Loading />;
+    return (
+      <Card>
+        <Empty title="No backends to show">
+          Admission webhooks, conversion webhooks and aggregated APIs appear here as soon as Hookline sees them.
+        </Empty>
+      </Card>
+    );
+  }
+
+  const found = searchBackends(backends, text);
+  const shown = found.filter(SHOWS[show]);
+  const options = SHOW.map((value) => ({
+    value,
+    label: (
+      <>
+        {capitalize(value)}{' '}
+        <span className="font-normal text-muted max-sm:hidden">{found.filter(SHOWS[value]).length}</span>
+      </>
+    ),
+  }));
+
+  function clear(): void {
+    setText('');
+    void setShow(null);
+  }
+
+  return (
+    <>
+      <search className="flex flex-wrap gap-2">
+        <SearchBox label="Search backends, targets and findings" />
+        <Segmented label="Show" value={show} options={options} onChange={setShow} />
+      </search>
+      <Card>
+        {shown.length > 0 ? (
+          <BackendList backends={shown} at={meta.at} />
+        ) : (
+          <Empty icon={SearchX} title="No backend matches">
+            <Button onClick={clear}>Clear the filters</Button>
+          </Empty>
+        )}
+      </Card>
+      <StripLegend />
+    </>
+  );
+}
+
+export function OverviewPage(): ReactNode {
+  const view = useView('overview', {});
+  return (
+    <>
+      <Tab title="Overview" />
+      <Loaded view={view}>
+        {(overview) => (
+          <>
+            <Headline {...overview.headline}>
+              {count(overview.backends.flatMap(({ targets }) => targets).length, 'target')} on{' '}
+              {count(overview.backends.length, 'backend')}
+            </Headline>
+            <Backends {...overview} />
+          </>
+        )}
+      </Loaded>
+    </>
+  );
+}
