@@ -48,6 +48,8 @@ const Sight = z.object({
   via: Via,
   /** Whether we sit on the cluster's network, so that an address that fails us would fail the API server too. */
   inside: z.boolean(),
+  /** The namespace of Hookline's own pod. */
+  home: z.string().optional(),
   /** How the API server picks an address for a Service: --enable-aggregator-routing, which no API reveals. */
   routing: z.enum(['unknown', 'service', 'endpoints']),
   denied: z.array(Right),
@@ -101,6 +103,8 @@ const Calls = z.object({
   slowMs: z.object({ above: z.number(), atMost: z.number().optional() }).optional(),
   /** Our probes saw a failure in this stretch too, and time it better. */
   explained: z.boolean(),
+  /** How many reads in a row, this one included, found new failures. */
+  failingReads: z.number(),
 });
 export type Calls = z.infer<typeof Calls>;
 
@@ -142,6 +146,8 @@ export type Observation = {
 
 export const CLUSTER = '';
 export const SINGLE = '';
+/** The observer's `context` when it uses its pod's own account. */
+export const IN_CLUSTER = 'in-cluster';
 
 /** Every fact of a scope that holds at one moment. */
 export type State<Of> = { readonly [Kind in keyof Of]: ReadonlyMap<string, Of[Kind]> };

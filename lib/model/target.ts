@@ -77,6 +77,8 @@ export const Target = z.object({
   reviewVersions: z.array(z.string()),
   /** What the annotations say should fill the bundle. */
   injector: z.string().optional(),
+  /** Why no request can reach it, if so. */
+  dormant: z.string().optional(),
   provenance: Provenance,
   admission: Admission.optional(),
   conversion: Conversion.optional(),
@@ -110,3 +112,8 @@ export const CONFIGURATION_RESOURCE: Record<TargetKind, string> = {
   conversion: 'customresourcedefinition',
   apiservice: 'apiservice',
 };
+
+/** Whether a request of our own is safe to send. Only configurations from before admissionregistration/v1 say no. */
+export function takesRequests(target: Target): boolean {
+  return !target.api && (!target.admission || target.admission.sideEffects.startsWith('None'));
+}

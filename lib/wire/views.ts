@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { Meta } from './common';
 import { BackendView, CertificatesView, DiscoveryView, OverviewView, TargetsView } from './health';
 import { DisruptionsView, RolloutsView, RolloutView, WallView } from './rollout';
 import { TimelineView } from './timeline';
@@ -12,6 +13,7 @@ const Range = Moment.extend({ from: Instant.optional(), to: Instant.optional() }
 
 /** All that the pages show. Each is `GET /api/v1/NAME`, and can be followed through `/api/v1/stream`. */
 export const VIEWS = {
+  meta: { about: 'The overall status, and how fresh it is', query: Moment, reply: z.object({ meta: Meta }) },
   overview: { about: 'Every backend, worst first', query: Moment, reply: OverviewView },
   targets: { about: 'Every target with its findings', query: Moment, reply: TargetsView },
   backend: {

@@ -1,0 +1,153 @@
+import { compareText, getOrCreate, groupBy, maxBy } from '../collections';
+import { type BackendState, type Calls, SINGLE } from '../model/facts';
+import { compareStatus, isFailing, type Status } from '../model/finding';
+import { NO_ENDPOINT, probeKey } from '../model/probe';
+import { type Target, takesRequests } from '../model/target';
+import { type Answer, answerOf, DEPTHS, type Depth, detailOf, type Fault, PENDING } from './answer';
+
+/** A target's status with its root cause. */
+export interface Health extends Partial<Fault> {
+  status: Status;
+  depth?: Depth;
+  /** Not a run of failed attempts, so it confirms no outage: a slow answer, or a few errors in the counters. */
+  soft?: 'stall' | 'counted';
+}
+
+export interface Judgement {
+  target: Target;
+  health: Health;
+  /** By endpoint key, whether in rotation or not. */
+  answers: ReadonlyMap<string, Answer>;
+}
+
+/** As many reads of the counters as there are attempts in an outage by default. */
+const READS_TO_CONFIRM = 3;
+
+const down = (code: string, detail: string): Health => ({ status: 'down', code, detail });
+const unknown = (code: string, detail: string): Health => ({ status: 'unknown', code, detail });
+
+export function judgeBackend(
+  state: BackendState,
+  targets: Target[],
+): { targets: Map<string, Judgement>; worst: Health } {
+  const endpoints = [...state.endpoint].sort(([a], [b]) => compareText(a, b));
+  const reviewed = new Set<string>();
+  for (const key of state.probe.keys())
+    if (key.startsWith('review ')) reviewed.add(key.slice(key.lastIndexOf(' ') + 1));
+  // Fifty targets on one pod mostly differ in nothing that an answer depends on.
+  const shared = new Map<string, Map<string, Answer>>();
+  const judgements = new Map<string, Judgement>();
+  let worst: Health = { status: 'inactive' };
+  for (const target of targets.toSorted((a, b) => compareText(a.id, b.id))) {
+    const own = target.api || !takesRequests(target) || reviewed.has(target.id);
+    const answers = getOrCreate(
+      shared,
+      own ? target.id : `${target.bundle.id} ${target.path}`,
+      () => new Map(endpoints.map(([key, endpoint]) => [key, answerOf(state, key, endpoint, target)])),
+    );
+    const health: Health = target.dormant ? { status: 'inactive' } : healthIfCalled(state, target, answers);
+    judgements.set(target.id, { target, health, answers });
+    if ((compareStatus(health.status, worst.status) || depthOf(health) - depthOf(worst)) < 0) worst = health;
+  }
+  return { targets: judgements, worst };
+}
+
+function depthOf({ depth }: Health): number {
+  return depth ? DEPTHS.indexOf(depth) : DEPTHS.length;
+}
+
+/** What a call would meet. Evidence from real calls is laid over what the probes predict. */
+export function healthIfCalled(state: BackendState, target: Target, answers: ReadonlyMap<string, Answer>): Health {
+  const probed = beforeDialling(state, target) ?? withRoute(state, acrossEndpoints(state, answers));
+  return withSample(state, target, withCalls(state.calls.get(target.id), withDiscovery(state, target, probed)));
+}
+
+/** Faults that the objects alone make certain (apiserver util/proxy/proxy.go). */
+function beforeDialling(state: BackendState, { address, bundle }: Target): Health | undefined {
+  if (bundle.state === 'invalid') return down('ca-bundle-invalid', 'the caBundle holds no certificate');
+  const sight = state.sight.get(SINGLE);
+  if (!sight) return unknown(PENDING, 'its Service and pods have not been read yet');
+  if (sight.lagging) return unknown('cannot-probe', sight.lagging);
+  if (address.type === 'url') return undefined;
+  const needed = sight.denied.find(({ resource }) => resource === 'services' || resource === 'endpointslices');
+  if (needed) return unknown('right-missing', `no right to ${needed.verb} ${needed.resource} in ${address.namespace}`);
+
+  const service = state.service.get(SINGLE);
+  if (!service) return down('service-missing', `service "${address.name}" not found`);
+  if (service.externalName) {
+    return sight.routing === 'endpoints' ? down('service-unsupported', 'the Service is an ExternalName') : undefined;
+  }
+  if (!service.ports.some(({ port }) => port === address.port)) {
+    return down('service-port-missing', `no service port ${address.port} found for service "${address.name}"`);
+  }
+  if (![...state.endpoint.values()].some(({ inRotation }) => inRotation)) {
+    return down('no-ready-endpoints', 'no endpoint is ready');
+  }
+  if (service.clusterIp !== 'None' || sight.routing === 'endpoints') return undefined;
+  return (sight.routing === 'service' ? down : unknown)('service-unsupported', 'the Service is headless');
+}
+
+function acrossEndpoints(state: BackendState, answers: ReadonlyMap<string, Answer>): Health {
+  const inRotation = [...answers].filter(([key]) => state.endpoint.get(key)?.inRotation).map(([, answer]) => answer);
+  const failing = inRotation.flatMap((answer) => (answer.state === 'failing' ? [answer] : []));
+  const commonest = maxBy(groupBy(failing, ({ code }) => code).values(), (group) => group.length)?.[0];
+  if (commonest) {
+    const { code, detail, waitMs } = commonest;
+    return { status: failing.length === inRotation.length ? 'down' : 'degraded', code, detail, waitMs };
+  }
+  let depth: Depth | undefined;
+  for (const answer of inRotation) {
+    if (answer.state !== 'serving') return unknown(answer.code, answer.detail);
+    if (!depth || DEPTHS.indexOf(answer.depth) < DEPTHS.indexOf(depth)) depth = answer.depth;
+  }
+  return depth ? { status: 'serving', depth } : unknown(PENDING, 'not probed yet');
+}
+
+/** kube-proxy follows the endpoints up to a second late, and until then sends calls to pods that are gone. */
+function withRoute(state: BackendState, health: Health): Health {
+  const route = state.probe.get(probeKey('route', NO_ENDPOINT));
+  if (health.status !== 'serving' || !route) return health;
+  if (route.outcome !== 'refused' && route.outcome !== 'unreachable' && route.outcome !== 'reset') return health;
+  const fault = { code: 'service-unreachable', detail: `the Service's address: ${detailOf(route)}` };
+  if (!route.unproven) return { status: 'degraded', ...fault, waitMs: route.waitMs };
+  // Silence from an address that never answered is what a host with no route to Services hears.
+  return route.outcome === 'unreachable' ? health : { status: 'unknown', ...fault };
+}
+
+function withDiscovery(state: BackendState, target: Target, health: Health): Health {
+  if (!target.api || isFailing(health.status)) return health;
+  const probe = state.probe.get(probeKey('discovery', NO_ENDPOINT, target.id));
+  if (!probe) return unknown(PENDING, 'discovery has not been answered yet');
+  if (probe.outcome === 'ok') return health.code === PENDING ? health : { status: 'serving', depth: 'discovery' };
+  if (probe.outcome === 'blind') return unknown('cannot-probe', detailOf(probe));
+  const fault = { code: 'discovery-failing', detail: detailOf(probe) };
+  if (probe.outcome === 'stalled') return { status: 'degraded', ...fault, soft: 'stall' };
+  return { status: 'down', ...fault, waitMs: probe.waitMs };
+}
+
+export function failedCalls(calls: Calls): number {
+  return calls.errors + calls.failOpens + calls.unavailable;
+}
+
+function withCalls(calls: Calls | undefined, health: Health): Health {
+  if (!calls || calls.explained || isFailing(health.status) || failedCalls(calls) === 0) return health;
+  const status = failedCalls(calls) >= calls.total ? 'down' : 'degraded';
+  const soft = calls.failingReads < READS_TO_CONFIRM ? 'counted' : undefined;
+  if (calls.errors > 0) return { status, soft, code: 'calls-failing', detail: 'the API server counts failed calls' };
+  if (calls.failOpens > 0) return { status, soft, code: 'failing-open', detail: 'the API server counts fail-opens' };
+  return { status, soft, code: 'handler-not-ready', detail: 'the API server counts denials with code 503' };
+}
+
+function withSample(state: BackendState, target: Target, health: Health): Health {
+  const probe = state.probe.get(probeKey('sample', NO_ENDPOINT, target.id));
+  if (!probe || probe.outcome === 'blind' || probe.outcome === 'stalled') return health;
+  if (probe.outcome !== 'ok') {
+    const known = isFailing(health.status) && !health.soft;
+    return known ? { ...health, status: 'down' } : { ...down('sample-failing', detailOf(probe)), waitMs: probe.waitMs };
+  }
+  // A write passes a webhook that fails open whatever it does.
+  if (target.admission?.failurePolicy === 'Ignore') return health;
+  // The API server's open connections still work, and the next new one will not.
+  if (health.status === 'down') return { ...health, status: 'degraded' };
+  return health.status === 'degraded' ? health : { status: 'serving', depth: 'sample' };
+}

@@ -1,0 +1,191 @@
+import { groupBy, maxBy, sum } from '../collections';
+import { WHOLE_BACKEND } from '../fold/derivation';
+import type { Fold } from '../fold/fold';
+import { lengthOf, type Stretch } from '../fold/series';
+import type { Health } from '../health/judgement';
+import type { Finding, Fix } from '../model/finding';
+import { ownerKey } from '../model/workload';
+import { delayReadinessFix, drainFix, type Server, serversOf, waitForPortFix } from '../rules/patches';
+import { type BackendReport, Scene } from '../rules/scene';
+import { canEmpty, singleReplica } from '../rules/weak/availability';
+import { describeProbe } from '../rules/weak/probes';
+import { count, duration, list } from '../text';
+import type { Episode } from './episodes';
+import type { Measure } from './measure';
+import { firstServed, momentsOf } from './startup';
+import { abruptStops } from './stops';
+
+interface Cause {
+  finding: Finding;
+  /** How much of the failure it accounts for. */
+  weightMs: number;
+}
+
+/** What a pod that was Ready too soon had still to do, by the code that it failed with. */
+const AWAITED: Record<string, { until: string; step: Finding['step']; readiness?: string }> = {
+  'ready-not-serving': { until: 'listened', step: 'endpoints' },
+  'connection-timeout': { until: 'answered', step: 'endpoints' },
+  'handler-not-ready': { until: 'could handle a request', step: 'handler', readiness: 'the handler can answer' },
+  'handler-timeout': { until: 'could handle a request', step: 'handler', readiness: 'the handler can answer' },
+  'path-not-found': { until: 'served the path', step: 'handler', readiness: 'the handlers are registered' },
+  'ca-bundle-empty': { until: 'had the CA bundle injected', step: 'tls', readiness: 'the CA bundle is injected' },
+  'cert-untrusted': {
+    until: 'had a certificate that the bundle trusts',
+    step: 'tls',
+    readiness: 'the bundle trusts its certificate',
+  },
+  'cert-name-mismatch': {
+    until: 'had the right certificate',
+    step: 'tls',
+    readiness: 'its certificate is in place and the bundle is injected',
+  },
+};
+
+/** Why calls failed, the weightiest cause first. `backend` is the backend at the episode's end. */
+export function causesOf(fold: Fold, backend: BackendReport, episode: Episode, measure: Measure): Finding[] {
+  const specific = [
+    ...readyTooSoon(backend, measure),
+    ...stoppedTooSoon(backend, measure),
+    ...beforeCrds(backend, measure),
+  ];
+  const explained = new Set(specific.map(({ finding }) => finding.code));
+  if (explained.has('stopped-in-rotation')) {
+    for (const code of ['ready-not-serving', 'service-unreachable', 'connection-timeout']) explained.add(code);
+  }
+  // These two only say that a real call failed, which any other cause accounts for.
+  if (specific.length > 0 || measure.failures.some(({ value }) => value.code === 'no-ready-endpoints')) {
+    for (const code of ['sample-failing', 'discovery-failing', 'service-unreachable']) explained.add(code);
+  }
+  const others = [...groupBy(measure.failures, ({ value }) => value.code ?? '')]
+    .filter(([code]) => !explained.has(code))
+    .flatMap(([code, failures]) => otherCause(fold, backend.id, episode, code, failures));
+  return [...specific, ...others].sort((a, b) => b.weightMs - a.weightMs).map(({ finding }) => finding);
+}
+
+function serverOf(backend: BackendReport, podKey: string | undefined): Server | undefined {
+  const owner = backend.history.facts.tables.pod.get(podKey ?? '')?.lastKnown(backend.now)?.owner;
+  return serversOf(backend).find(({ workload }) => owner && ownerKey(workload) === ownerKey(owner));
+}
+
+function podName({ history }: BackendReport, key: string, at: number): string {
+  return history.facts.tables.pod.get(key)?.lastKnown(at)?.name ?? key;
+}
+
+function timeFailing({ failures }: Measure, codes: string[]): number {
+  return sum(failures, (each) => (codes.includes(each.value.code ?? '') ? lengthOf(each) : 0));
+}
+
+/** New pods that failed in rotation and then came to serve with no restart: they only needed more time. */
+function readyTooSoon(backend: BackendReport, measure: Measure): Cause[] {
+  const { history } = backend;
+  const derived = history.derived();
+  const early = derived.lanes.sorted().flatMap(([key, series]) => {
+    const served = firstServed(derived, key, measure.to, false);
+    const failing = series.between(measure.from, served ?? -Infinity).filter(({ value }) => value.does === 'failing');
+    const longest = maxBy(failing, lengthOf)?.value;
+    if (served === undefined || !longest?.code || !history.facts.tables.pod.has(key)) return [];
+    const startupMs = served - (momentsOf(history, key, measure.to).started?.at ?? measure.from);
+    return [{ key, code: longest.code, detail: longest.detail, gapMs: sum(failing, lengthOf), startupMs }];
+  });
+
+  return [...groupBy(early, ({ code }) => code)].flatMap(([code, pods]): Cause[] => {
+    const awaited = AWAITED[code];
+    if (!awaited) return [];
+    const server = serverOf(backend, pods[0]?.key);
+    const startupMs = Math.max(...pods.map((pod) => pod.startupMs));
+    const gap = duration(sum(pods, ({ gapMs }) => gapMs) / pods.length);
+    const readiness = server?.container.readiness;
+    const checked =
+      server && (readiness ? ` Readiness checks ${describeProbe(readiness)}.` : ' There is no readiness probe.');
+    let fix: Fix = {
+      text: `Make the readiness probe fail until ${awaited.readiness ?? 'the webhook server listens'}.`,
+    };
+    if (server) {
+      fix = awaited.readiness
+        ? delayReadinessFix(backend, server, awaited.readiness, startupMs)
+        : waitForPortFix(backend, server, startupMs);
+    }
+    const finding: Finding = {
+      code,
+      severity: 'critical',
+      step: awaited.step,
+      summary:
+        pods.length === 1
+          ? `A new pod was Ready ${gap} before it ${awaited.until}.`
+          : `${pods.length} new pods were Ready about ${gap} before they ${awaited.until}.`,
+      observed: `${list(pods.map(({ key, gapMs }) => `${podName(backend, key, measure.to)} for ${duration(gapMs)}`))}: ${pods[0]?.detail}.${checked ?? ''}`,
+      consequence: 'Kubernetes sent calls to pods that could not answer, and took them as the cue to stop old ones.',
+      fix,
+    };
+    return [{ finding, weightMs: Math.max(timeFailing(measure, [code]), ...pods.map(({ gapMs }) => gapMs)) }];
+  });
+}
+
+function stoppedTooSoon(backend: BackendReport, measure: Measure): Cause[] {
+  const stops = abruptStops(backend.history, measure.from, measure.to);
+  if (stops.length === 0) return [];
+  const server = serverOf(backend, stops[0]?.key);
+  const lanes = backend.history.derived().lanes;
+  const failedInRotationMs = sum(stops, ({ key, at }) =>
+    sum(lanes.get(key)?.between(at, measure.to) ?? [], (each) => (each.value.does === 'failing' ? lengthOf(each) : 0)),
+  );
+  const weightMs = failedInRotationMs + timeFailing(measure, ['service-unreachable']);
+  const when = ({ afterMs }: (typeof stops)[number]): string =>
+    afterMs > 0 ? `${duration(afterMs)} after leaving` : 'before leaving';
+  const finding: Finding = {
+    code: 'stopped-in-rotation',
+    severity: weightMs > 0 ? 'critical' : 'warning',
+    step: 'endpoints',
+    summary: `${count(stops.length, 'old pod')} stopped serving while calls could still be sent to ${stops.length === 1 ? 'it' : 'them'}.`,
+    observed: `${list(stops.map((stop) => `${podName(backend, stop.key, stop.at)} stopped ${when(stop)} the endpoints`))}.`,
+    consequence:
+      'kube-proxy follows the endpoints up to a second late, and calls sent in that time are refused or lost.',
+    fix: server ? drainFix(backend, server) : { text: 'Keep serving for 5 s after the pod is told to stop.' },
+  };
+  // A stop that is followed by an empty Service matters less than the emptiness.
+  return [{ finding, weightMs: timeFailing(measure, ['no-ready-endpoints']) > 0 ? 0 : weightMs }];
+}
+
+function beforeCrds(backend: BackendReport, { readyBeforeCrdsMs }: Measure): Cause[] {
+  if (readyBeforeCrdsMs === 0) return [];
+  const crds = [...backend.state.target.values()].flatMap((target) =>
+    target.conversion ? [target.configuration] : [],
+  );
+  const finding: Finding = {
+    code: 'ready-before-crds',
+    severity: 'critical',
+    step: 'configuration',
+    summary: `Its pods were Ready about ${duration(readyBeforeCrdsMs)} before its CRDs existed.`,
+    observed: `${list(crds)} appeared after the first pod was Ready.`,
+    consequence: 'Whatever waited for Ready went on too soon, and found no such resource.',
+    fix: {
+      text: 'Add a startup probe on a path that fails until the CRDs are Established. A period of 3 s, a timeout of 3 s and 20 failures allow a plain 60 s.',
+    },
+  };
+  return [{ finding, weightMs: readyBeforeCrdsMs }];
+}
+
+/** For any other fault, what the rules said while it lasted. */
+function otherCause(fold: Fold, id: string, episode: Episode, code: string, failures: Stretch<Health>[]): Cause[] {
+  const longest = maxBy(failures, lengthOf);
+  const then = longest && new Scene(fold, longest.end - 1).backend(id);
+  if (!then) return [];
+  const weightMs = sum(failures, lengthOf);
+  const finding = then.targets.flatMap(({ findings }) => findings).find((each) => each.code === code);
+  if (code !== 'no-ready-endpoints') return finding ? [{ finding, weightMs }] : [];
+
+  const emptied =
+    episode.owners.length > 0 && episode.kind !== 'install'
+      ? serversOf(then).flatMap((server) => canEmpty(then, server) ?? [])
+      : [];
+  const weakSpots = [...emptied, ...(episode.kind === 'churn' ? singleReplica(then) : [])];
+  // The weak spot is the cause if the pods came back by themselves. If they have not, why not matters more.
+  const recovered = then.history.derived().health.get(WHOLE_BACKEND)?.at(longest.end)?.code !== code;
+  const proven = weakSpots.map(
+    (weakSpot): Cause => ({
+      finding: { ...weakSpot, severity: 'critical' },
+      weightMs: weightMs + (recovered ? 1 : -1),
+    }),
+  );
+  return finding ? [...proven, { finding, weightMs }] : proven;
+}

@@ -1,0 +1,152 @@
+import { sum } from '../collections';
+import type { BackendHistory } from '../fold/backend-history';
+import { WHOLE_BACKEND } from '../fold/derivation';
+import { lengthOf, type Stretch } from '../fold/series';
+import { DEPTHS, type Depth } from '../health/answer';
+import { DEPTH_WORDS, vantageOf } from '../health/evidence';
+import { failedCalls, type Health } from '../health/judgement';
+import { SINGLE } from '../model/facts';
+import { isFailing } from '../model/finding';
+import { NO_ENDPOINT, probeKey } from '../model/probe';
+import { count, duration, SECOND } from '../text';
+import type { Episode } from './episodes';
+import { momentsOf } from './startup';
+import { abruptStops } from './stops';
+
+/** What happened to calls during an episode. */
+export interface Measure {
+  /** The range that is judged. */
+  from: number;
+  to: number;
+  /** The timed failures of the backend's worst target. */
+  failures: Stretch<Health>[];
+  downMs: number;
+  degradedMs: number;
+  /** Failures that only the API server's counters show. */
+  failedCalls: number;
+  /** How long pods were Ready before the CRDs that they convert existed. */
+  readyBeforeCrdsMs: number;
+  /** Why the absence of failures would prove nothing. */
+  doubt?: string;
+  evidence: string;
+}
+
+/** No install can avoid the moments in which the endpoints, kube-proxy and the aggregator learn of its first pod. */
+const ROUTING_MS = 2 * SECOND;
+const ROUTING_CODES = ['no-ready-endpoints', 'service-unreachable', 'discovery-failing', 'sample-failing'];
+/** Half of the shortest outage that a verdict promises not to miss. */
+const UNSEEN_TOLERANCE_MS = 100;
+const SLOWEST_TELLING_PACE_MS = SECOND;
+
+export function measure(history: BackendHistory, episode: Episode, to: number): Measure {
+  const firstReady = episode.kind === 'install' ? firstReadyAt(history, episode.start, to) : undefined;
+  const from = episode.kind === 'install' ? judgedFrom(history, firstReady ?? to, to) : episode.start;
+  const stretches = (history.derived().health.get(WHOLE_BACKEND)?.between(from, to) ?? []).filter(
+    (each) => lengthOf(each) > 0,
+  );
+  const failures = stretches.filter(({ value }) => isFailing(value.status) && value.soft !== 'counted');
+  const timeIn = (status: string): number =>
+    sum(failures, (each) => (each.value.status === status ? lengthOf(each) : 0));
+  const readyBeforeCrdsMs = firstReady === undefined ? 0 : timeWithoutCrds(history, firstReady, to);
+  // A read that began before the episode may hold failures from before it.
+  const reads = [...history.facts.tables.calls.values()]
+    .flatMap(({ entries }) => entries)
+    .flatMap(({ at, value }) => (value && at > from && at <= to ? [value] : []));
+  const within = reads.filter(({ since }) => since >= from);
+  const pace = slowestPace(history, from, to);
+
+  const unknown = stretches.filter(({ value }) => value.status === 'unknown');
+  const doubts = [
+    episode.late && 'Hookline began watching after it started',
+    (episode.cut === 'unobserved' || to - from - sum(stretches, lengthOf) > UNSEEN_TOLERANCE_MS) &&
+      'part of it was not observed',
+    sum(unknown, lengthOf) > UNSEEN_TOLERANCE_MS &&
+      `for ${duration(sum(unknown, lengthOf))} Hookline could not tell (${unknown[0]?.value.detail})`,
+    !stretches.some(({ value }) => value.status === 'serving' || value.status === 'inactive') &&
+      'no pod was seen to serve',
+    pace > SLOWEST_TELLING_PACE_MS && `each pod was probed only every ${duration(pace)}`,
+    sum(reads, failedCalls) > 0 && 'the API server counted failed calls at about its start',
+    abruptStops(history, from, to).some(({ at }) => !sawRouting(history, at)) &&
+      'pods stopped as they left the endpoints, and from here Hookline cannot see whether calls still went to them',
+  ];
+  return {
+    from,
+    to,
+    failures,
+    downMs: timeIn('down') + readyBeforeCrdsMs,
+    degradedMs: timeIn('degraded'),
+    failedCalls: sum(within, failedCalls),
+    readyBeforeCrdsMs,
+    doubt: doubts.find((doubt) => doubt !== false),
+    evidence: evidenceOf(
+      history,
+      stretches,
+      pace,
+      sum(within, ({ total }) => total),
+    ),
+  };
+}
+
+function firstReadyAt(history: BackendHistory, from: number, to: number): number | undefined {
+  const times = [...history.facts.tables.pod.keys()].flatMap((key) => momentsOf(history, key, to).ready?.at ?? []);
+  const first = Math.min(...times.filter((at) => at >= from));
+  return Number.isFinite(first) ? first : undefined;
+}
+
+/** An install is judged from its first Ready pod, or from when there was a webhook to call, if that was later. */
+function judgedFrom(history: BackendHistory, firstReady: number, to: number): number {
+  const stretches = history.derived().health.get(WHOLE_BACKEND)?.between(firstReady, to) ?? [];
+  const start = stretches[0]?.start ?? to;
+  const routed = stretches.find(({ value }) => !ROUTING_CODES.includes(value.code ?? ''))?.start ?? to;
+  return routed - start <= ROUTING_MS ? routed : start;
+}
+
+function timeWithoutCrds(history: BackendHistory, firstReady: number, to: number): number {
+  const converters = [...history.facts.tables.target.values()].flatMap(({ entries: [first] }) =>
+    first?.value?.conversion && first.at <= to && history.observer.at(first.at - 1)?.state === 'live' ? [first.at] : [],
+  );
+  // Reported times are cut to whole seconds, and a probe that waits for the CRD passes just after it.
+  const earlyMs = Math.min(...converters) - firstReady;
+  return Number.isFinite(earlyMs) && earlyMs > SECOND ? earlyMs : 0;
+}
+
+/** The pace matters at the moments when pods change. While nothing does, probing slows by design. */
+function slowestPace(history: BackendHistory, from: number, to: number): number {
+  const pace = history.facts.tables.pace.get(SINGLE);
+  let slowest = pace?.at(from)?.intervalMs ?? 0;
+  for (const { entries } of history.derived().lanes.values()) {
+    for (const { at } of entries) if (at > from && at <= to) slowest = Math.max(slowest, pace?.at(at)?.intervalMs ?? 0);
+  }
+  return slowest;
+}
+
+/** Whether some probe went through the Service's address, and so through kube-proxy. */
+function sawRouting(history: BackendHistory, at: number): boolean {
+  const { probe, target, sight } = history.facts.tables;
+  const keys = [...target.keys()].flatMap((id) => [
+    probeKey('sample', NO_ENDPOINT, id),
+    probeKey('discovery', NO_ENDPOINT, id),
+  ]);
+  const answered = (key: string): boolean =>
+    probe.get(key)?.entries.some((entry) => entry.at <= at && entry.value?.outcome === 'ok') ?? false;
+  return sight.get(SINGLE)?.at(at)?.routing === 'endpoints' || [probeKey('route', NO_ENDPOINT), ...keys].some(answered);
+}
+
+function evidenceOf(history: BackendHistory, stretches: Stretch<Health>[], pace: number, calls: number): string {
+  const at = stretches.at(-1)?.end;
+  if (at === undefined) return 'Nothing has been probed.';
+  const depths = new Set(stretches.map(({ value }) => value.depth));
+  const depth: Depth | undefined = DEPTHS.find((each) => depths.has(each));
+  const sight = history.facts.tables.sight.get(SINGLE)?.lastKnown(at);
+  return [
+    `Each pod was probed ${vantageOf(sight)}${pace > 0 ? ` every ${duration(pace)}` : ''}${sawRouting(history, at) ? ", and so was the Service's address" : ''}.`,
+    depth && `${DEPTH_WORDS[depth]}.`,
+    calls > 0 && `The API server counted ${count(calls, 'real call')}.`,
+    calls === 0 &&
+      depth !== 'sample' &&
+      depth !== 'discovery' &&
+      "Calls on the API server's open connections were not seen.",
+  ]
+    .filter(Boolean)
+    .join(' ');
+}

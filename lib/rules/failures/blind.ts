@@ -1,0 +1,70 @@
+import { stringify } from 'yaml';
+import { policiesOn } from '../../health/answer';
+import { SINGLE } from '../../model/facts';
+import { backendName } from '../../model/target';
+import { list } from '../../text';
+import { kubectlIn } from '../rule';
+import { type Explainers, who } from './explanation';
+
+/** Why Hookline cannot tell. None of these says that calls fail. */
+export const BLIND_SPOTS: Explainers = {
+  'cannot-probe': (failure) => ({
+    step: 'endpoints',
+    summary: `Hookline cannot test ${who(failure)}: ${failure.fault.detail}.`,
+    fix: { text: 'Run Hookline inside the cluster, or test the whole path with a dry-run write: --sample FILE.' },
+  }),
+
+  'right-missing': (failure) => ({
+    step: 'service',
+    summary: `Hookline cannot follow ${who(failure)}: it has ${failure.fault.detail}.`,
+    fix: { text: 'Grant that right to the account that Hookline uses. It notices by itself.' },
+  }),
+
+  'probe-refused': (failure) => ({
+    step: 'handler',
+    summary: `${who(failure)} asks for credentials that only the API server may have.`,
+    fix: {
+      text: 'Nothing, if the API server is set up with them. A dry-run write tests the whole path: --sample FILE.',
+    },
+  }),
+
+  'probe-blocked': (failure) => {
+    const { address, affected, state } = failure;
+    const key = affected[0]?.key ?? '';
+    const policies = policiesOn(state, key);
+    const step = 'endpoints';
+    const summary = `Hookline cannot reach ${who(failure)}, which says nothing about the API server's calls.`;
+    // A first policy on a pod would shut out everyone else, the API server included.
+    if (policies.length === 0 || address.type !== 'service') {
+      return {
+        step,
+        summary,
+        fix: {
+          text: `Let Hookline's traffic through to TCP port ${state.endpoint.get(key)?.port}, or use --via port-forward.`,
+        },
+      };
+    }
+    const home = state.sight.get(SINGLE)?.home;
+    const from = {
+      namespaceSelector: home ? { matchLabels: { 'kubernetes.io/metadata.name': home } } : {},
+      podSelector: { matchLabels: { 'app.kubernetes.io/name': 'hookline' } },
+    };
+    const rule = { from: [from], ports: [{ protocol: 'TCP', port: state.endpoint.get(key)?.port }] };
+    const policy = {
+      apiVersion: 'networking.k8s.io/v1',
+      kind: 'NetworkPolicy',
+      metadata: { name: `hookline-probes-${backendName(address)}`, namespace: address.namespace },
+      spec: { podSelector: state.policy.get(policies[0] ?? '')?.selector, ingress: [rule] },
+    };
+    const patch = stringify(policy);
+    return {
+      step,
+      summary,
+      fix: {
+        text: `NetworkPolicy ${list(policies)} restricts who may connect. This one lets Hookline in as well.`,
+        command: `${kubectlIn(failure, 'apply', '-f', '-')} <<'END'\n${patch}END`,
+        patch,
+      },
+    };
+  },
+};

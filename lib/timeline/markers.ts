@@ -1,0 +1,115 @@
+import { compareText } from '../collections';
+import type { BackendHistory } from '../fold/backend-history';
+import type { Fold } from '../fold/fold';
+import { laneName } from '../health/lanes';
+import { probeKey } from '../model/probe';
+import { iso, list, SECOND, utc } from '../text';
+import type { Marker } from '../wire/timeline';
+
+type Mark = Omit<Marker, 'at'> & { at: number };
+
+/** What changed around a backend between two times, oldest first. */
+export function markersOf(fold: Fold, history: BackendHistory, from: number, to: number): Marker[] {
+  const marks = [workloadMarks, bundleMarks, certificateMarks, eventMarks, crdMarks, nodeMarks].flatMap((find) =>
+    find(history, from, to, fold),
+  );
+  const distinct = new Map(marks.map((mark) => [`${mark.at} ${mark.text}`, mark]));
+  return [...distinct.values()]
+    .filter(({ at }) => at >= from && at <= to)
+    .sort((a, b) => a.at - b.at || compareText(a.text, b.text))
+    .map((mark) => ({ ...mark, at: iso(mark.at) }));
+}
+
+function workloadMarks(history: BackendHistory, from: number, to: number): Mark[] {
+  return [...history.facts.tables.workload.values()].flatMap((series) =>
+    series.changes(from, to).flatMap(({ at, before, after }): Mark[] => {
+      if (before.desired !== after.desired) {
+        return [{ at, kind: 'revision', text: `${after.name} scaled from ${before.desired} to ${after.desired}` }];
+      }
+      if (before.template === after.template) return [];
+      const old = new Set(before.containers.map(({ image }) => image));
+      const images = after.containers.map(({ image }) => image).filter((image) => !old.has(image));
+      if (images.length > 0) return [{ at, kind: 'image', text: `Image changed to ${list(images)}` }];
+      const what = before.restartedAt === after.restartedAt ? 'got a new pod template' : 'restarted';
+      return [{ at, kind: 'revision', text: `${after.name} ${what}` }];
+    }),
+  );
+}
+
+function bundleMarks(history: BackendHistory, from: number, to: number): Mark[] {
+  return [...history.facts.tables.target.values()].flatMap((series) =>
+    series.changes(from, to).flatMap(({ at, before, after }): Mark[] => {
+      if (before.bundle.id === after.bundle.id) return [];
+      const what =
+        after.bundle.state === 'empty' ? 'emptied' : before.bundle.state === 'empty' ? 'injected' : 'changed';
+      const by = after.provenance.manager ? ` by ${after.provenance.manager}` : '';
+      return [{ at, kind: 'bundle', text: `CA bundle of ${after.configuration} ${what}${by}` }];
+    }),
+  );
+}
+
+/** A chain is new when its endpoint served another before, or when no endpoint had served it. */
+function certificateMarks(history: BackendHistory, _from: number, to: number): Mark[] {
+  const { probe, chain, pod, endpoint } = history.facts.tables;
+  const served = [...endpoint.keys()]
+    .sort()
+    .flatMap((key) =>
+      (probe.get(probeKey('tls', key))?.entries ?? []).flatMap(({ at, value }) =>
+        value?.chain && at <= to ? [{ at, key, id: value.chain, unproven: value.slackMs === undefined }] : [],
+      ),
+    )
+    .sort((a, b) => a.at - b.at);
+  const seen = new Set<string>();
+  const lastOf = new Map<string, string>();
+  const opening = (served[0]?.at ?? 0) + SECOND;
+  return served.flatMap(({ at, key, id, unproven }): Mark[] => {
+    const isNew = lastOf.has(key) ? lastOf.get(key) !== id : !seen.has(id) && (at > opening || !unproven);
+    seen.add(id);
+    lastOf.set(key, id);
+    const leaf = chain.get(id)?.lastKnown(to)?.[0];
+    if (!isNew || !leaf) return [];
+    const name = laneName(pod.get(key)?.lastKnown(at), endpoint.get(key)?.lastKnown(at));
+    return [{ at, kind: 'certificate', text: `New certificate on ${name}, valid until ${utc(leaf.notAfter)}` }];
+  });
+}
+
+function eventMarks(history: BackendHistory, _from: number, to: number): Mark[] {
+  return [...history.facts.tables.event.values()].flatMap((series) =>
+    series.entries.flatMap(({ at, value }): Mark[] => {
+      if (!value || at > to) return [];
+      const reported = at - value.reportedAt > 2 * SECOND;
+      const text = `${value.object}: ${value.message}`;
+      return [{ at: reported ? value.reportedAt : at, kind: 'event', text, reported: reported || undefined }];
+    }),
+  );
+}
+
+/** An operator may wait for any CRD, not only those that it converts. */
+function crdMarks(_history: BackendHistory, from: number, to: number, fold: Fold): Mark[] {
+  const names = new Map<number, string[]>();
+  for (const [name, { entries }] of fold.cluster.tables.crd.sorted()) {
+    for (const { at, value } of entries) {
+      if (!value?.established || at < from || at > to || fold.observer.at(at - 1)?.state !== 'live') continue;
+      // A chart installs its CRDs in a burst, which one marker stands for.
+      const burst = [...names.keys()].find((other) => Math.abs(other - at) < SECOND) ?? at;
+      names.set(burst, [...(names.get(burst) ?? []), name]);
+    }
+  }
+  return [...names].map(([at, crds]) => ({ at, kind: 'crd', text: `CRD ${list(crds)} Established` }));
+}
+
+function nodeMarks(history: BackendHistory, from: number, to: number, fold: Fold): Mark[] {
+  const nodes = new Set([...history.facts.tables.pod.values()].map((series) => series.lastKnown(to)?.node));
+  // Behind bare addresses we cannot tell which node matters.
+  const matters = (name: string): boolean => nodes.has(name) || nodes.size === 0;
+  return [...fold.cluster.tables.node].flatMap(([name, series]) =>
+    (matters(name) ? series.changes(from, to) : []).flatMap(({ at, before, after }): Mark[] => {
+      const changes = [
+        before.bootId !== after.bootId && 'rebooted',
+        before.ready !== after.ready && (after.ready ? 'became Ready' : 'stopped being Ready'),
+        before.cordoned !== after.cordoned && (after.cordoned ? 'was cordoned' : 'was uncordoned'),
+      ].filter((change) => change !== false);
+      return changes.length > 0 ? [{ at, kind: 'node', text: `Node ${name} ${list(changes)}` }] : [];
+    }),
+  );
+}

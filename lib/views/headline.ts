@@ -1,0 +1,59 @@
+import { isFailing, worstStatus } from '../model/finding';
+import { impactOf } from '../rules/consequence';
+import type { BackendReport, TargetReport } from '../rules/scene';
+import { capitalize, count, list } from '../text';
+import type { Headline } from '../wire/common';
+import { hidesTargets, type Moment } from './moment';
+import { leadFinding } from './summaries';
+
+/** Most summaries begin with a name, whose case must stay. */
+function asClause(summary: string): string {
+  return summary.replace(/^(The|A|Some|All|Its|Discovery) /, (word) => word.toLowerCase());
+}
+
+/** "Creating Pods is blocked in 41 namespaces: policy-webhook serves an expired certificate." */
+export function failureSentence(backend: BackendReport, report: TargetReport): string {
+  const { target, health } = report;
+  const summary = leadFinding([report])?.summary ?? `${health.detail}.`;
+  if (health.soft === 'stall') return `Discovery of ${target.api?.group}/${target.api?.version} is slow to answer.`;
+  return `${capitalize(impactOf(target, backend.cluster, health.status === 'degraded'))}: ${asClause(summary)}`;
+}
+
+/** What a view says in place of its answer when there is nothing fresh behind it. */
+export function unlessFresh({ meta }: Moment, headline: Headline): Headline {
+  const { state, since, message } = meta.freshness;
+  if (state === 'live') return headline;
+  if (state === 'starting') return { status: 'unknown', text: 'Reading the cluster.' };
+  if (state === 'off') return { status: 'unknown', text: 'Nothing was observed at this time.' };
+  return {
+    status: 'unknown',
+    text: since ? `Last seen: ${asClause(headline.text)}` : (message ?? 'The API server is away.'),
+  };
+}
+
+export function overallHeadline(moment: Moment, backends: BackendReport[]): Headline {
+  const targets = backends.flatMap((backend) => backend.targets);
+  const hidden = hidesTargets(moment.meta.denied);
+  const status = worstStatus([...targets.map(({ health }) => health.status), hidden ? 'unknown' : 'inactive']);
+  const failing = backends.filter(({ worst }) => isFailing(worst.status));
+  // What blocks requests comes before what lets them through.
+  const lead = failing.find(({ targets: [worst] }) => worst?.target.admission?.failurePolicy === 'Fail') ?? failing[0];
+  if (lead?.targets[0]) {
+    const more =
+      failing.length > 1 ? ` ${count(failing.length - 1, 'more backend is', 'more backends are')} failing.` : '';
+    return unlessFresh(moment, { status, text: failureSentence(lead, lead.targets[0]) + more });
+  }
+
+  const serving = targets.filter(({ health }) => health.status === 'serving').length;
+  const unknown = targets.filter(({ health }) => health.status === 'unknown').length;
+  const unseen = [
+    ...(unknown > 0 ? [count(unknown, 'target')] : []),
+    ...(hidden ? ['targets that it may not list'] : []),
+  ];
+  const warning = targets.flatMap(({ findings }) => findings).find(({ severity }) => severity === 'warning');
+  let text = serving === 1 ? 'The one active target is serving.' : `All ${serving} active targets are serving.`;
+  if (serving === 0) text = 'The API server calls no webhook and no aggregated API.';
+  if (unseen.length > 0)
+    text = `${count(serving, 'target is', 'targets are')} serving. Hookline cannot tell about ${list(unseen)}.`;
+  return unlessFresh(moment, { status, text: warning ? `${text} ${warning.summary}` : text });
+}

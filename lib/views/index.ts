@@ -1,0 +1,29 @@
+import type { ViewName, ViewQuery, ViewReply } from '../wire/views';
+import { backendView, timelineView } from './backend';
+import { certificatesView } from './certificates';
+import { discoveryView } from './discovery';
+import { type Moment, momentOf } from './moment';
+import { overviewView, targetsView } from './overview';
+import { disruptionsView, rolloutsView, rolloutView, wallView } from './rollouts';
+import type { Source } from './source';
+
+type Renderers = { [Name in ViewName]: (moment: Moment, query: ViewQuery<Name>, source: Source) => ViewReply<Name> };
+
+const RENDERERS: Renderers = {
+  meta: ({ meta }) => ({ meta }),
+  overview: overviewView,
+  targets: targetsView,
+  backend: backendView,
+  timeline: timelineView,
+  certificates: certificatesView,
+  discovery: discoveryView,
+  disruptions: disruptionsView,
+  rollouts: rolloutsView,
+  rollout: rolloutView,
+  wall: wallView,
+};
+
+/** Pages, commands and tests all read through here. Throws NotFound. */
+export function render<Name extends ViewName>(source: Source, name: Name, query: ViewQuery<Name>): ViewReply<Name> {
+  return RENDERERS[name](momentOf(source, query), query, source);
+}

@@ -1,0 +1,105 @@
+import { compareText } from '../collections';
+import type { BackendHistory } from '../fold/backend-history';
+import type { Fold } from '../fold/fold';
+import { type Health, type Judgement, judgeBackend } from '../health/judgement';
+import type { ClusterState } from '../model/facts';
+import { compareStatus, type Finding } from '../model/finding';
+import type { Target } from '../model/target';
+import { findingsOf } from '../rules';
+import type { Observed } from '../rules/rule';
+import { SECOND } from '../text';
+
+export interface TargetReport extends Judgement {
+  findings: Finding[];
+}
+
+export interface BackendReport extends Observed {
+  id: string;
+  worst: Health;
+  /** Worst first. Findings are worked out when first read. */
+  readonly targets: TargetReport[];
+  readonly judgements: ReadonlyMap<string, Judgement>;
+}
+
+/** With no change, a report ages only in phrases such as "expires in 3 days" and in rules that wait. */
+const REPORT_TICK_MS = 2 * SECOND;
+
+interface Shared {
+  cluster: ClusterState;
+  allTargets: Target[];
+}
+
+const sharedCache = new WeakMap<Fold, { key: string; shared: Shared }>();
+const reportCache = new WeakMap<BackendHistory, { key: string; report: BackendReport | undefined }>();
+
+/** The cluster at one moment, with each backend judged. Work is kept until a fact that it rests on changes. */
+export class Scene {
+  private readonly shared: Shared;
+  private readonly sharedKey: string;
+
+  constructor(
+    readonly fold: Fold,
+    readonly at: number,
+  ) {
+    this.sharedKey = `${fold.sharedVersion} ${Math.min(at, fold.sharedLatest)}`;
+    const cached = sharedCache.get(fold);
+    this.shared = cached?.key === this.sharedKey ? cached.shared : sharedAt(fold, at);
+    sharedCache.set(fold, { key: this.sharedKey, shared: this.shared });
+  }
+
+  get cluster(): ClusterState {
+    return this.shared.cluster;
+  }
+
+  get allTargets(): readonly Target[] {
+    return this.shared.allTargets;
+  }
+
+  /** Worst first, then by id. */
+  backends(): BackendReport[] {
+    return [...this.fold.backends.keys()]
+      .flatMap((id) => this.backend(id) ?? [])
+      .sort((a, b) => compareStatus(a.worst.status, b.worst.status) || compareText(a.id, b.id));
+  }
+
+  /** Undefined if no target leads to it at this moment. */
+  backend(id: string): BackendReport | undefined {
+    const history = this.fold.backends.get(id);
+    if (!history) return undefined;
+    const changedAt = Math.min(this.at, Math.max(history.facts.latest, this.fold.sharedLatest));
+    const now = Math.max(changedAt, this.at - (this.at % REPORT_TICK_MS));
+    const key = `${this.sharedKey} ${history.version} ${now}`;
+    const cached = reportCache.get(history);
+    const report = cached?.key === key ? cached.report : reportOf(history, this.shared, now);
+    reportCache.set(history, { key, report });
+    return report;
+  }
+}
+
+function sharedAt(fold: Fold, at: number): Shared {
+  const allTargets = [...fold.backends.values()].flatMap(({ facts }) => [...facts.tables.target.at(at).values()]);
+  return { cluster: fold.cluster.at(at), allTargets: allTargets.sort((a, b) => compareText(a.id, b.id)) };
+}
+
+function reportOf(history: BackendHistory, shared: Shared, now: number): BackendReport | undefined {
+  const state = history.facts.at(now);
+  if (!history.address || state.target.size === 0) return undefined;
+  const { targets: judgements, worst } = judgeBackend(state, [...state.target.values()]);
+  const observed: Observed = { ...shared, address: history.address, state, now, history };
+  let targets: TargetReport[] | undefined;
+  return {
+    ...observed,
+    id: history.id,
+    worst,
+    judgements,
+    get targets(): TargetReport[] {
+      if (targets) return targets;
+      const findingsFor = findingsOf(observed);
+      const blocks = ({ admission }: Target): number => Number(admission?.failurePolicy !== 'Ignore');
+      targets = [...judgements.values()]
+        .map((judgement) => ({ ...judgement, findings: findingsFor(judgement) }))
+        .sort((a, b) => compareStatus(a.health.status, b.health.status) || blocks(b.target) - blocks(a.target));
+      return targets;
+    },
+  };
+}
