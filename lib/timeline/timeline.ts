@@ -81,7 +81,7 @@ function callsOf(history: BackendHistory, from: number, to: number, now: number,
   for (const [id, { entries }] of history.facts.tables.calls.sorted()) {
     for (const { at, value } of target === undefined || id === target ? entries : []) {
       if (!value || at < from || at > now || value.since > to) continue;
-      const read = getOrCreate(reads, at, () => ({
+      const read = getOrCreate(reads, at, (): Timeline['calls'][number] => ({
         start: iso(value.since),
         end: iso(at),
         total: 0,

@@ -5,9 +5,9 @@ import { type Health, type Judgement, judgeBackend } from '../health/judgement';
 import type { ClusterState } from '../model/facts';
 import { compareStatus, type Finding } from '../model/finding';
 import type { Target } from '../model/target';
-import { findingsOf } from '../rules';
-import type { Observed } from '../rules/rule';
 import { SECOND } from '../text';
+import { findingsOf } from './index';
+import type { Observed } from './rule';
 
 export interface TargetReport extends Judgement {
   findings: Finding[];
