@@ -4,6 +4,7 @@ import type { ReactNode } from 'react';
 import type { BackendView } from '@/lib/wire/health';
 import { useView } from '../data/use-view';
 import { Tab } from '../shell/tab';
+import { BackendTimeline } from '../timeline/backend-timeline';
 import { Findings } from '../ui/finding';
 import { Headline } from '../ui/headline';
 import { Link } from '../ui/link';
@@ -58,6 +59,7 @@ function Details({ view, target }: { view: BackendView; target?: string }): Reac
           <Findings findings={view.findings} />
         </div>
         <div className="space-y-4 xl:row-span-2">
+          <BackendTimeline backend={view.backend.id} target={target} />
           <Pods {...view} />
           <Targets targets={view.targets} chosen={target} />
         </div>

@@ -1,6 +1,6 @@
 'use client';
 import { CircleCheck, CircleMinus, OctagonX, SearchX, TriangleAlert } from 'lucide-react';
-import { parseAsInteger, parseAsStringLiteral, useQueryState } from 'nuqs';
+import { parseAsStringLiteral, useQueryState } from 'nuqs';
 import type { ReactNode } from 'react';
 import { count, list } from '@/lib/text';
 import type { CertificateRow, CertificatesView } from '@/lib/wire/health';
@@ -9,15 +9,16 @@ import { useView } from '../data/use-view';
 import { Tab } from '../shell/tab';
 import { toMs } from '../time/format';
 import { useTime } from '../time/use-time';
+import { PagedTable } from '../timeline/paged-table';
 import type { Look } from '../ui/badge';
-import { Button, Segmented } from '../ui/button';
+import { Segmented } from '../ui/button';
 import { Headline } from '../ui/headline';
 import { Link } from '../ui/link';
 import { SearchBox, useSearch } from '../ui/search-box';
 import { Card } from '../ui/section';
 import { Empty, Loaded } from '../ui/states';
 import { CurrentBadge } from '../ui/status';
-import { type Column, Table } from '../ui/table';
+import type { Column } from '../ui/table';
 import { TimeLeft } from './time-left';
 
 const PAGE_ROWS = 100;
@@ -104,7 +105,6 @@ function Certificates({ meta, certificates }: CertificatesView): ReactNode {
     'role',
     parseAsStringLiteral(ROLES.map(({ value }) => value)).withDefault('all'),
   );
-  const [most, setMost] = useQueryState('rows', parseAsInteger.withDefault(PAGE_ROWS));
   const matches = matcher(text);
   const rows = certificates.filter(
     (row) =>
@@ -119,19 +119,17 @@ function Certificates({ meta, certificates }: CertificatesView): ReactNode {
       </search>
       <Card>
         {rows.length > 0 ? (
-          <Table
+          <PagedTable
+            step={PAGE_ROWS}
             label="Certificates"
             columns={columns(meta.at)}
-            rows={rows.slice(0, most)}
+            rows={rows}
             rowKey={(row) => `${row.backend} ${row.role} ${row.fingerprint}`}
           />
         ) : (
           <Empty icon={SearchX} title={certificates.length > 0 ? 'No certificate matches' : 'No certificates seen'} />
         )}
       </Card>
-      {rows.length > most && (
-        <Button onClick={() => setMost(most + PAGE_ROWS)}>Show more ({rows.length - most} left)</Button>
-      )}
     </>
   );
 }
