@@ -1,0 +1,1 @@
+export { RolloutsPage as default } from '@/components/rollout/rollouts-page';

@@ -1,0 +1,120 @@
+'use client';
+import { Rocket } from 'lucide-react';
+import { parseAsNumberLiteral, parseAsStringLiteral, useQueryStates } from 'nuqs';
+import type { ReactNode } from 'react';
+import { DAY, HOUR, iso } from '@/lib/text';
+import type { Rollout } from '@/lib/wire/rollout';
+import { useMeta } from '../data/use-meta';
+import { useView } from '../data/use-view';
+import { Tab } from '../shell/tab';
+import { RelativeTime, Timestamp } from '../time/time';
+import { PagedTable } from '../timeline/paged-table';
+import { Segmented } from '../ui/button';
+import { Link } from '../ui/link';
+import { Section } from '../ui/section';
+import { Empty, Loaded } from '../ui/states';
+import { VERDICT, VerdictBadge } from '../ui/status';
+import type { Column } from '../ui/table';
+import { elapsed, harm, nameOf, subjectOf, summarize } from './describe';
+import { VerdictHeadline } from './verdict-headline';
+
+const PERIODS = { 1: '24 hours', 7: '7 days' };
+const DAYS = [1, 7] as const;
+const FILTERS = ['all', 'disturbed', 'unknown', 'clean'] as const;
+const PARAMETERS = {
+  days: parseAsNumberLiteral(DAYS).withDefault(1),
+  verdict: parseAsStringLiteral(FILTERS).withDefault('all'),
+};
+
+function columnsAt(now: string): Column<Rollout>[] {
+  const figure = (rollout: Rollout, ms: number, tone: string): ReactNode => (
+    <span className={ms > 0 ? `font-semibold ${tone}` : 'text-muted'}>{harm(rollout, ms)}</span>
+  );
+  return [
+    { header: 'Verdict', className: 'w-32', cell: (rollout) => <VerdictBadge rollout={rollout} /> },
+    {
+      header: 'Rollout',
+      className: 'w-1/4',
+      cell: (rollout) => (
+        <Link to="/rollout" query={{ id: rollout.id }} className="link block font-medium">
+          {nameOf(rollout)} <span className="block font-normal text-muted text-xs">{subjectOf(rollout)}</span>
+        </Link>
+      ),
+    },
+    { header: 'Outcome', cell: ({ sentence }) => sentence },
+    { header: 'Down', className: 'w-24', cell: (rollout) => figure(rollout, rollout.downMs, 'text-bad') },
+    { header: 'Degraded', className: 'w-24', cell: (rollout) => figure(rollout, rollout.degradedMs, 'text-warn') },
+    {
+      header: 'Started',
+      className: 'w-44',
+      cell: (rollout) => (
+        <>
+          <Timestamp time={rollout.start} />
+          <span className="block text-muted text-xs">
+            <RelativeTime time={rollout.start} />, {rollout.end === null ? 'running' : `took ${elapsed(rollout, now)}`}
+          </span>
+        </>
+      ),
+    },
+  ];
+}
+
+export function RolloutsPage(): ReactNode {
+  const [{ days, verdict }, setParameters] = useQueryStates(PARAMETERS);
+  const now = useMeta()?.at;
+  // Whole hours, so that the request does not change with every tick of the clock.
+  const from = days > 1 && now ? iso(Math.floor(Date.parse(now) / HOUR) * HOUR - days * DAY) : undefined;
+  const view = useView('rollouts', { from });
+  return (
+    <>
+      <Tab title="Rollouts" />
+      <Loaded view={view}>
+        {({ rollouts, meta }) => {
+          const rows = rollouts.filter((rollout) => verdict === 'all' || rollout.verdict === verdict);
+          return (
+            <>
+              <VerdictHeadline {...summarize(rollouts, `the last ${PERIODS[days]}`)} />
+              <Section
+                title="Rollouts"
+                flush
+                actions={
+                  <>
+                    <Segmented
+                      label="Verdict"
+                      value={verdict}
+                      options={FILTERS.map((value) => ({
+                        value,
+                        label: value === 'all' ? 'All' : VERDICT[value].label,
+                      }))}
+                      onChange={(value) => setParameters({ verdict: value })}
+                    />
+                    <Segmented
+                      label="Period"
+                      value={days}
+                      options={DAYS.map((value) => ({ value, label: PERIODS[value] }))}
+                      onChange={(value) => setParameters({ days: value })}
+                    />
+                  </>
+                }
+              >
+                {rows.length > 0 ? (
+                  <PagedTable
+                    label="Rollouts"
+                    step={100}
+                    columns={columnsAt(meta.at)}
+                    rows={rows}
+                    rowKey={({ id }) => id}
+                  />
+                ) : (
+                  <Empty icon={Rocket} title={rollouts.length > 0 ? `None is ${verdict}` : 'Nothing to show yet'}>
+                    A rollout appears here by itself when a webhook's pods or certificate are replaced.
+                  </Empty>
+                )}
+              </Section>
+            </>
+          );
+        }}
+      </Loaded>
+    </>
+  );
+}
