@@ -5,6 +5,8 @@ import { promisify } from 'node:util';
 
 export const NODE_IP = '198.51.100.10';
 export const NODE_IMAGE = 'lab.local/node:1';
+/** Hookline runs in a group of its own, so that a firewall can tell it from the API server. */
+export const HOOKLINE_GID = 7380;
 
 /** A path in the running lab's own folder. It throws outside a lab, so that no test can touch a real cluster or host. */
 export function statePath(...parts: string[]): string {
@@ -77,9 +79,13 @@ export async function tagImage(name: string): Promise<string> {
   return name;
 }
 
-/** Drops packets from the node, and so from the API server, to an address. Returns the way to undo that. */
-export async function firewall(address: string): Promise<() => Promise<void>> {
-  const rule = ['OUTPUT', '-d', address, '-j', 'DROP'];
+/**
+ * Drops packets to an address: all from the node, the API server's included, or as a NetworkPolicy might, only
+ * Hookline's. Returns the way to undo that.
+ */
+export async function firewall(address: string, from: 'node' | 'hookline' = 'node'): Promise<() => Promise<void>> {
+  const owner = from === 'hookline' ? ['-m', 'owner', '--gid-owner', String(HOOKLINE_GID)] : [];
+  const rule = ['OUTPUT', '-d', address, ...owner, '-j', 'DROP'];
   await run('iptables', '-w', '-I', ...rule);
   return async () => void (await run('iptables', '-w', '-D', ...rule));
 }

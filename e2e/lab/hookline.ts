@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { mkdtempSync } from 'node:fs';
 import { type AddressInfo, createServer } from 'node:net';
 import { join } from 'node:path';
-import { statePath } from './cluster';
+import { HOOKLINE_GID, statePath } from './cluster';
 import { eventually } from './eventually';
 
 const PROGRAM = join(import.meta.dirname, '../../dist/hookline.js');
@@ -38,6 +38,7 @@ export interface Served extends Running {
 /** Starts the built program, on the lab's cluster. */
 export function startHookline(args: string[], { env, input }: Options = {}): Running {
   const child = spawn(process.execPath, [PROGRAM, ...args], {
+    gid: HOOKLINE_GID,
     env: { ...process.env, NODE_ENV: 'production', KUBECONFIG: statePath('admin.conf'), ...env },
   });
   child.stdin.on('error', () => child.stdin.destroy()).end(input);

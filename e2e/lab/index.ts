@@ -6,6 +6,6 @@ export type { Call, Stretch, Traffic } from './ground-truth';
 export * from './hookline';
 export { LOCAL_PORT, LocalBackend } from './local-backend';
 export { Pod, PodBackend, type PodOptions } from './pod-backend';
-export { type LocalOptions, Sandbox } from './sandbox';
+export { type GuestOptions, type LocalOptions, Sandbox } from './sandbox';
 export { type Kind, Target, type TargetOptions } from './target';
 export type { Behaviour, Change, Fault } from './webhook/behaviour';

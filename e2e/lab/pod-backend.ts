@@ -5,11 +5,13 @@ import { apply, get, type Manifest, remove } from './api';
 import { Backend, type BackendOptions, type ServiceOptions } from './backend';
 import { kubectl, NODE_IMAGE, statePath } from './cluster';
 import { eventually } from './eventually';
-import type { Change } from './webhook/behaviour';
+import type { Behaviour, Change } from './webhook/behaviour';
 
 export interface PodOptions extends BackendOptions, ServiceOptions {
   kind?: 'Deployment' | 'StatefulSet' | 'DaemonSet';
   replicas?: number;
+  /** For the pods, beside `app`. */
+  labels?: Record<string, string>;
   /** The container's `https` port, 9443 by default. The `health` port is 1,000 below. */
   port?: number;
   /** Laid over the container, the pod's spec and the workload's spec. `undefined` removes a field. */
@@ -47,6 +49,11 @@ export class Pod {
 
   async set(change: Change): Promise<void> {
     await eventually(async () => (await this.control('set', change)).ok);
+  }
+
+  /** Starts one more server in this pod, until the container ends. */
+  async open(port: number, backend: string, behaviour: Behaviour): Promise<void> {
+    await eventually(async () => (await this.control('open', [port, backend, behaviour])).ok);
   }
 
   /** Ends the process, so that the kubelet restarts the container. */
@@ -91,7 +98,10 @@ export class PodBackend extends Backend {
     this.options = { ...this.options, ...changes };
     const { kind = 'Deployment', replicas = 1, workload } = this.options;
     const labels = { app: this.name };
-    const metadata = { labels, annotations: { 'lab.test/revision': String(++this.revision) } };
+    const metadata = {
+      labels: { ...labels, ...this.options.labels },
+      annotations: { 'lab.test/revision': String(++this.revision) },
+    };
     return {
       apiVersion: 'apps/v1',
       kind,
@@ -159,7 +169,7 @@ export class PodBackend extends Backend {
         { name: 'POD_NAME', valueFrom: { fieldRef: { fieldPath: 'metadata.name' } } },
         { name: 'PORT', value: String(port) },
         { name: 'CONTROL_PORT', value: String(healthPort) },
-        { name: 'RECORD_FILE', value: `/records/${this.name}.jsonl` },
+        { name: 'BACKEND', value: this.name },
         { name: 'BEHAVIOUR', value: JSON.stringify(this.complete(behaviour)) },
       ],
       ports: [

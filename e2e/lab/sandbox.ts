@@ -1,11 +1,13 @@
 import { randomBytes } from 'node:crypto';
 import { isIPv6 } from 'node:net';
 import { apply, type Manifest, remove } from './api';
-import type { Backend, BackendOptions, ServiceOptions } from './backend';
+import { Backend, type BackendOptions, type ServiceOptions } from './backend';
 import { addHost, localAddress } from './cluster';
+import { eventually } from './eventually';
 import { LOCAL_PORT, LocalBackend, type LocalEndpoint } from './local-backend';
 import { PodBackend, type PodOptions } from './pod-backend';
 import { type Kind, Target, type TargetOptions } from './target';
+import type { Behaviour } from './webhook/behaviour';
 
 export interface LocalOptions extends BackendOptions, ServiceOptions {
   /** One server for each, laid over `behaviour`. One by default. */
@@ -19,16 +21,25 @@ export interface UrlOptions extends BackendOptions {
   family?: 'IPv4' | 'IPv6';
 }
 
+export interface GuestOptions extends BackendOptions, ServiceOptions {
+  /** Laid over `behaviour`, for each pod in turn. */
+  perPod?: Behaviour[];
+}
+
 /** A test's own namespace. `close` removes it, with all that was made through the sandbox. */
 export class Sandbox {
   private readonly cleanups: (() => unknown)[] = [];
+  private nextGuestPort = 10_000;
 
   private constructor(readonly namespace: string) {}
 
   /** The name is random unless given. */
   static async open(namespace = `test-${randomBytes(3).toString('hex')}`): Promise<Sandbox> {
     const sandbox = new Sandbox(namespace);
-    await sandbox.apply({ apiVersion: 'v1', kind: 'Namespace', metadata: { name: namespace } });
+    const manifest = { apiVersion: 'v1', kind: 'Namespace', metadata: { name: namespace } };
+    // An earlier test's namespace of this name may still be terminating.
+    await eventually(async () => !(await apply(manifest)).metadata.deletionTimestamp);
+    sandbox.defer(() => remove(manifest));
     return sandbox;
   }
 
@@ -53,6 +64,22 @@ export class Sandbox {
     // The namespace controller would take seconds to get to them.
     this.defer(() => remove(workload));
     if (options.wait !== false) await backend.rolledOut();
+    return backend;
+  }
+
+  /** A Service of its own on a further port of `host`'s pods: a backend in real pods, at no cost in pods. */
+  async guest(name: string, host: PodBackend, options: GuestOptions = {}): Promise<Backend> {
+    const backend = new Backend(this.namespace, name, options);
+    const targetPort = this.nextGuestPort++;
+    for (const [index, pod] of (await host.pods()).entries()) {
+      await pod.open(targetPort, name, backend.complete(options.behaviour, options.perPod?.[index]));
+    }
+    const spec = {
+      selector: { app: host.name },
+      ports: [{ name: 'https', port: 443, targetPort }],
+      ...options.service,
+    };
+    if (options.service !== false) await apply(backend.serviceManifest(spec));
     return backend;
   }
 

@@ -12,11 +12,14 @@ export interface TargetOptions {
   path?: string;
   /** The Service's port. */
   port?: number;
+  serviceNamespace?: string;
   /** PEM. By default, the bundle of the backend's certificate. */
   caBundle?: string;
   /** Laid over the webhook, or over the spec of the CRD or APIService. */
   spec?: Record<string, unknown>;
   annotations?: Record<string, string>;
+  /** A conversion target, whose custom resources an admission webhook matches in place of ConfigMaps. */
+  resource?: Target;
 }
 
 interface Plan {
@@ -32,7 +35,9 @@ const encode = (pem: string): string => Buffer.from(pem).toString('base64');
 
 function clientConfig({ url, name, namespace, material }: Backend, options: TargetOptions, usualPath?: string) {
   const { path = usualPath, port = 443, caBundle = material.caBundlePem } = options;
-  const place = url ? { url: url + path } : { service: { name, namespace, port, path } };
+  const place = url
+    ? { url: url + path }
+    : { service: { name, namespace: options.serviceNamespace ?? namespace, port, path } };
   return { ...place, caBundle: encode(caBundle) || undefined };
 }
 
@@ -40,10 +45,15 @@ function admission(kind: 'validating' | 'mutating', backend: Backend, options: T
   const { namespace } = backend;
   const { name = backend.name, annotations } = options;
   const labels = { [`lab.test/${kind}`]: name };
+  const { sample = { apiVersion: 'v1', kind: 'ConfigMap' }, path = `/api/v1/namespaces/${namespace}/configmaps` } =
+    options.resource?.plan ?? {};
+  const [version, group = ''] = sample.apiVersion.split('/').reverse();
   const webhook = {
     name: `${name}.${namespace}.lab.test`,
     clientConfig: clientConfig(backend, options, kind === 'validating' ? '/validate' : '/mutate'),
-    rules: [{ apiGroups: [''], apiVersions: ['v1'], operations: ['CREATE'], resources: ['configmaps'] }],
+    rules: [
+      { apiGroups: [group], apiVersions: [version], operations: ['CREATE'], resources: path.split('/').slice(-1) },
+    ],
     namespaceSelector: { matchLabels: { 'kubernetes.io/metadata.name': namespace } },
     objectSelector: { matchLabels: labels },
     admissionReviewVersions: ['v1'],
@@ -59,8 +69,8 @@ function admission(kind: 'validating' | 'mutating', backend: Backend, options: T
       webhooks: [webhook],
     },
     bundlePath: '/webhooks/0/clientConfig/caBundle',
-    path: `/api/v1/namespaces/${namespace}/configmaps`,
-    sample: { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'sample', namespace, labels } },
+    path,
+    sample: { ...sample, metadata: { name: 'sample', namespace, labels } },
   };
 }
 
@@ -113,7 +123,7 @@ export class Target {
   readonly manifest: Manifest;
   /** An object whose creation calls this target, as `--sample` takes. An APIService has none. */
   readonly sample?: Manifest;
-  private readonly plan: Plan;
+  readonly plan: Plan;
 
   constructor(
     readonly kind: Kind,

@@ -76,7 +76,7 @@ function convert({ request }: Review, { fault }: Behaviour): object {
   return { result: { status: 'Success' }, convertedObjects };
 }
 
-function discovery(path: string, accept: string, { group, legacyDiscoveryOnly }: Behaviour): Answer {
+function discovery(path: string, accept: string, { group, legacyDiscoveryOnly, fault }: Behaviour): Answer {
   if (path === '/apis' && group && !legacyDiscoveryOnly && accept.includes('v=v2;as=APIGroupDiscoveryList')) {
     const responseKind = { group, version: 'v1', kind: 'Gauge' };
     const resources = [
@@ -84,7 +84,7 @@ function discovery(path: string, accept: string, { group, legacyDiscoveryOnly }:
     ];
     const items = [{ metadata: { name: group }, versions: [{ version: 'v1', resources, freshness: 'Current' }] }];
     const body = { apiVersion: 'apidiscovery.k8s.io/v2', kind: 'APIGroupDiscoveryList', items };
-    return { status: 200, contentType: AGGREGATED, body };
+    return { status: 200, contentType: AGGREGATED, body: fault === 'corrupt-aggregated-discovery' ? '{' : body };
   }
   const groupVersion = /^\/apis\/([^/]+\/[^/]+)$/.exec(path)?.[1];
   if (!groupVersion) return { status: 404, body: '404 page not found' };

@@ -27,7 +27,9 @@ export type Fault =
   | 'patch'
   | 'patch-without-type'
   // Conversion only.
-  | 'conversion-failed';
+  | 'conversion-failed'
+  // APIServices only: the group answers, and the API server's copy of its discovery goes stale.
+  | 'corrupt-aggregated-discovery';
 
 /** Everything about a lab webhook server that a scenario can choose, at its start or while it runs. */
 export interface Behaviour {

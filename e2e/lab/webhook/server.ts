@@ -29,6 +29,7 @@ export class WebhookServer {
   private phase: 'starting' | 'running' | 'draining' | 'stopped' = 'starting';
   private syncTimePassed = false;
   private serving = false;
+  connectionsAccepted = 0;
 
   constructor(
     readonly place: Place,
@@ -105,6 +106,7 @@ export class WebhookServer {
   }
 
   private accept(socket: Socket): void {
+    this.connectionsAccepted++;
     this.sockets.add(socket);
     socket.on('close', () => this.sockets.delete(socket)).on('error', () => socket.destroy());
     switch (this.behaviour.transport) {

@@ -1,0 +1,114 @@
+// `hookline check` against the real API server: for each set-up, both must tell the same story.
+import { beforeAll, describe, expect, test } from 'vitest';
+import { type Finished, type LocalBackend, runHookline, Sandbox } from '@/e2e/lab';
+import { type Case, install, measureAll, settle, setups, type Truth } from './cases';
+import { LOOPBACK_URL } from './routing';
+import type { Route } from './setup';
+
+interface Reported {
+  id: string;
+  status: string;
+  findings: { code: string; severity: string; summary: string }[];
+}
+
+const RUNS: { via: Route; review: boolean }[] = [
+  { via: 'direct', review: false },
+  { via: 'direct', review: true },
+  { via: 'port-forward', review: true },
+];
+
+let cases: Case[];
+let truths: Truth[];
+let loopbackDials: number;
+const results = new Map<object, Finished>();
+
+const targetOf = (title: string) => cases.find(({ setup }) => setup.title === title)?.target ?? expect.fail(title);
+const targetsIn = (result?: Finished): Reported[] => JSON.parse(result?.stdout || expect.fail(result?.stderr)).targets;
+
+beforeAll(async () => {
+  const sandbox = await Sandbox.open();
+  try {
+    cases = await install(sandbox);
+    await settle(cases);
+    const [loopback] = (targetOf(LOOPBACK_URL).backend as LocalBackend).servers;
+    loopbackDials = -Number(loopback?.connectionsAccepted);
+    for (const run of RUNS) {
+      results.set(run, await runHookline(['check', '--json', '--via', run.via, ...(run.review ? ['--review'] : [])]));
+    }
+    loopbackDials += Number(loopback?.connectionsAccepted);
+    // Measured once, with no retry, and after Hookline has looked.
+    truths = await measureAll(cases);
+  } catch (error) {
+    await sandbox.close();
+    throw error;
+  }
+  return () => sandbox.close();
+}, 600_000);
+
+describe.each(setups.map((setup, index) => [setup.title, setup, index] as const))('%s', (_, setup, index) => {
+  test(`real calls show it ${setup.real}`, () => {
+    expect(truths[index]?.status, truths[index]?.errors[0]).toBe(setup.real);
+    for (const error of truths[index]?.errors ?? []) expect(error).toMatch(setup.words ?? /^$/);
+  });
+
+  test.each(RUNS.filter((run) => run.review || !setup.review))('check agrees via $via, review $review', (run) => {
+    const reported = targetsIn(results.get(run)).find(({ id }) => id === cases[index]?.target.id);
+    const alarms = reported?.findings.filter(({ severity }) => severity !== 'advice') ?? [];
+    const evidence = JSON.stringify({
+      apiServer: truths[index]?.errors[0],
+      hookline: alarms.map(({ code, severity, summary }) => `${severity} ${code}: ${summary}`),
+    });
+    const blind = setup.blind?.includes(run.via);
+    expect(reported?.status, evidence).toBe(blind ? 'unknown' : truths[index]?.status);
+
+    // The root cause, once. Where calls fail, warnings of what else is amiss are fair; where they pass, none is.
+    const right = blind ? [] : [setup.code ?? []].flat();
+    const failing = !blind && (setup.real === 'down' || setup.real === 'degraded');
+    const excused = ({ code, severity }: Reported['findings'][number]) =>
+      severity === 'warning' && !right.includes(code) && (failing || setup.tolerated?.includes(code));
+    const codes = alarms.filter((finding) => !excused(finding)).map(({ code }) => code);
+    expect(codes, evidence).toEqual(right.length > 0 ? [expect.toBeOneOf(right)] : []);
+    if (!failing)
+      expect(
+        alarms.filter(({ severity }) => severity === 'critical'),
+        evidence,
+      ).toEqual([]);
+  });
+});
+
+test('a URL on loopback is never dialled', () => {
+  expect(loopbackDials).toBe(0);
+});
+
+test.each(RUNS)('via $via, review $review, it exits with 1 and lists no local APIService', (run) => {
+  expect(results.get(run)?.code).toBe(1);
+  const apiServices = targetsIn(results.get(run)).filter(({ id }) => id.startsWith('apiservice/'));
+  const registered = cases.filter(({ target }) => target.kind === 'apiservice');
+  expect(apiServices.map(({ id }) => id).sort()).toEqual(registered.map(({ target }) => target.id).sort());
+});
+
+test.each([
+  [0, ['a validating webhook', 'a conversion webhook', 'an APIService', 'no rules, and no Service']],
+  [0, ['a year-long certificate with two days left']],
+  [1, ['a validating webhook', 'one replica of two does not listen']],
+  [1, ['no Service, failing open']],
+  [1, [LOOPBACK_URL, 'no Service']],
+  [2, [LOOPBACK_URL]],
+])('it exits with %i for %j', async (code, titles) => {
+  const ids = titles.map((title) => targetOf(title).id);
+  const result = await runHookline(['check', '--json', ...ids]);
+  expect(
+    targetsIn(result)
+      .map(({ id }) => id)
+      .sort(),
+  ).toEqual(ids.sort());
+  expect(result.code, result.stdout).toBe(code);
+});
+
+test.each([
+  [['no-such-webhook'], 'no-such-webhook'],
+  [['--via', 'pigeon'], 'pigeon'],
+])('it exits with 2 for %j, and names the cause', async (args, cause) => {
+  const result = await runHookline(['check', ...args]);
+  expect(result).toMatchObject({ code: 2, stdout: '', stderr: expect.stringContaining(cause) });
+});
