@@ -109,6 +109,8 @@ function sendOnce(
     signal.addEventListener('abort', abort);
     route.track(request);
     request.once('close', () => signal.removeEventListener('abort', abort));
-    request.on('error', reject).once('response', resolve).end(body);
+    request.on('error', reject).once('response', resolve);
+    // With a string body, Node would encode the headers' bytes a second time.
+    request.end(body && Buffer.from(body));
   });
 }

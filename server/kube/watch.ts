@@ -127,7 +127,7 @@ class Reflector<Raw, Item> implements Watch<Item> {
       await streamEvents(this.connection, {
         url: (parameters) => this.url(parameters),
         resourceVersion: this.resourceVersion,
-        timeoutSeconds: Math.round(seconds * (1 + Math.random() / 2)),
+        timeoutSeconds: Math.round(seconds * (1 + Math.random() / 4)),
         signal,
         onOpen: () => {
           settling = setTimeout(settle, SETTLE_MS);
