@@ -13,13 +13,13 @@ export function Comparison({ view: { rollout, previous, meta } }: { view: Rollou
       {harm(of, ms)}
     </span>
   );
-  const rows: Record<string, (of: Rollout) => ReactNode> = {
-    Verdict: (of) => <VerdictBadge rollout={of} />,
-    Down: (of) => figure(of, of.downMs, 'text-bad'),
-    Degraded: (of) => figure(of, of.degradedMs, 'text-warn'),
-    Took: (of) => `${elapsed(of, meta.at)}${of.end === null ? ' so far' : ''}`,
-    Cause: (of) => (of.verdict === 'disturbed' ? (of.findings[0]?.code ?? 'Not found') : '–'),
-  };
+  const rows: [string, (of: Rollout) => ReactNode][] = [
+    ['Verdict', (of) => <VerdictBadge rollout={of} />],
+    ['Down', (of) => figure(of, of.downMs, 'text-bad')],
+    ['Degraded', (of) => figure(of, of.degradedMs, 'text-warn')],
+    ['Took', (of) => `${elapsed(of, meta.at)}${of.end === null ? ' so far' : ''}`],
+    ['Cause', (of) => (of.verdict === 'disturbed' ? (of.findings[0]?.code ?? 'Not found') : '–')],
+  ];
   return (
     <Card className="px-4 py-2">
       <table aria-label="This rollout and the one before" className="wrap-anywhere w-full table-fixed text-left">
@@ -41,7 +41,7 @@ export function Comparison({ view: { rollout, previous, meta } }: { view: Rollou
           </tr>
         </thead>
         <tbody>
-          {Object.entries(rows).map(([label, cell]) => (
+          {rows.map(([label, cell]) => (
             <tr key={label} className="h-7">
               <th scope="row" className="font-normal text-muted">
                 {label}
