@@ -44,10 +44,11 @@ const rawOf = (node: AsnType | undefined): string => hex(node?.valueBeforeDecode
 const contentOf = (node: AsnType): Buffer =>
   Buffer.from(node.valueBeforeDecodeView.subarray(node.idBlock.blockLength + node.lenBlock.blockLength));
 
-function hasShortestLengths(node: AsnType): boolean {
+function isCanonical(node: AsnType): boolean {
   const { isIndefiniteForm, length, blockLength } = node.lenBlock;
   const shortest = length < 128 ? 1 : 1 + Math.ceil(length.toString(16).length / 2);
-  return !isIndefiniteForm && blockLength === shortest && childrenOf(node).every(hasShortestLengths);
+  const isOddBoolean = node.valueBeforeDecodeView[0] === 1 && !['010100', '0101ff'].includes(rawOf(node));
+  return !isOddBoolean && !isIndefiniteForm && blockLength === shortest && childrenOf(node).every(isCanonical);
 }
 
 function hasValidStrings(name: AsnType | undefined): boolean {
@@ -82,7 +83,7 @@ const oneLine = (name: string | undefined): string => printable((name ?? '').rep
 function parse(der: Buffer, fingerprint: string): Parsed {
   const x509 = new X509Certificate(der);
   const { result: tree } = fromBER(new Uint8Array(der));
-  if (!x509.raw.equals(der) || !hasShortestLengths(tree)) throw new Refusal('it is not in DER');
+  if (!x509.raw.equals(der) || !isCanonical(tree)) throw new Refusal('it is not in DER');
   const certificate = AsnParser.fromASN(tree, CertificateSchema);
   const { version, serialNumber, extensions: list = [] } = certificate.tbsCertificate;
   const [body, outerAlgorithm] = childrenOf(tree);

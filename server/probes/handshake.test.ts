@@ -113,3 +113,17 @@ describe("the dialler's own result", () => {
     await vi.waitFor(() => expect(late.destroyed).toBe(true));
   });
 });
+
+test('an intermediate that is renewed or dropped under the same leaf shows at once', async () => {
+  const root = issueCa();
+  const issuer = issueCa({ issuer: root });
+  const renewed = issueCa({ issuer: root, key: issuer.key });
+  const served = issueLeaf(NAME, { issuer });
+  const server = tlsServer();
+  const target = await listen(server);
+  for (const rest of [[issuer], [issuer], [issuer], [renewed], [], [issuer, root]]) {
+    const sent = [served, ...rest];
+    server.setSecureContext({ cert: sent.map((c) => c.certPem).join(''), key: served.keyPem });
+    expect((await handshake(target)).chain).toEqual(sent.map((c) => c.der));
+  }
+});
