@@ -76,7 +76,7 @@ export function answerOf(state: BackendState, key: string, endpoint: Endpoint, t
   const review = state.probe.get(probeKey('review', key, target.id));
   const shutOut = [tls, path].find((probe) => probe?.outcome === 'wants-credentials');
   if (shutOut) return { state: 'unknown', code: 'probe-refused', detail: detailOf(shutOut) };
-  if (!takesRequests(target)) return { state: 'serving', depth: 'tls' };
+  if (!takesRequests(target) || target.dormant) return { state: 'serving', depth: 'tls' };
 
   if (review?.outcome === 'ok') return { state: 'serving', depth: 'review' };
   for (const probe of [review, path]) {

@@ -39,7 +39,7 @@ export function judgeBackend(
   const judgements = new Map<string, Judgement>();
   let worst: Health = { status: 'inactive' };
   for (const target of targets.toSorted((a, b) => compareText(a.id, b.id))) {
-    const own = target.api || !takesRequests(target) || reviewed.has(target.id);
+    const own = target.dormant || !takesRequests(target) || reviewed.has(target.id);
     const answers = getOrCreate(
       shared,
       own ? target.id : `${target.bundle.id} ${target.path}`,
@@ -107,6 +107,7 @@ function acrossEndpoints(state: BackendState, answers: ReadonlyMap<string, Answe
 function withRoute(state: BackendState, health: Health): Health {
   const route = state.probe.get(probeKey('route', NO_ENDPOINT));
   if (health.status !== 'serving' || !route) return health;
+  if (route.outcome === 'stalled') return unknown(PENDING, "the Service's address has not answered yet");
   if (route.outcome !== 'refused' && route.outcome !== 'unreachable' && route.outcome !== 'reset') return health;
   const fault = { code: 'service-unreachable', detail: `the Service's address: ${detailOf(route)}` };
   if (!route.unproven) return { status: 'degraded', ...fault, waitMs: route.waitMs };

@@ -83,7 +83,6 @@ const Event = z.object({
   object: z.string(),
   reason: z.string(),
   message: z.string(),
-  count: z.number(),
   reportedAt: z.number(),
 });
 export type Event = z.infer<typeof Event>;

@@ -48,8 +48,6 @@ export const Pod = z.object({
   revision: z.string(),
   /** The number in `kubectl rollout history`, where there is one. */
   revisionNumber: z.string().optional(),
-  /** Its ReplicaSet has been current before. */
-  revived: z.boolean().optional(),
   node: z.string().optional(),
   ips: z.array(z.string()),
   containers: z.array(Container),

@@ -58,6 +58,9 @@ export function episodesOf(history: BackendHistory, now: number): Episode[] {
       const kind = kindOfChange(history, at, changed, progress, before, revisionsSeen);
       const joins = open && open.owners.length > 0 && !changed.some((owner) => open?.owners.includes(owner));
       if (joins) open?.owners.push(...changed);
+      // Pods and workloads come by separate watches, so a rollout's first pod may be seen just before its cause.
+      else if (open?.kind === 'churn' && !open.late && at - open.start < SECOND)
+        Object.assign(open, { kind, owners: changed });
       else begun = { kind, start: at, owners: changed, late: before === null };
     } else if (!open && !progress.steady) begun = { kind: 'churn', start: at, owners: [], late: before === null };
     else if (!open && progress.rotatedAt === at) begun = { kind: 'certificate', start: at, owners: [], late: false };

@@ -13,7 +13,9 @@ export interface Progress {
   rotatedAt?: number;
 }
 
-export function progressOf(state: BackendState): Pick<Progress, 'revisions' | 'steady'> {
+export function progressOf(
+  state: Pick<BackendState, 'pod' | 'endpoint' | 'workload'>,
+): Pick<Progress, 'revisions' | 'steady'> {
   const revisions: Record<string, string> = {};
   const podsByOwner = groupBy(state.pod.values(), (pod) => ownerKey(pod.owner));
   let steady = true;

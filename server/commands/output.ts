@@ -1,0 +1,35 @@
+import { styleText } from 'node:util';
+import type { Finding, Status } from '@/lib/model/finding';
+
+export const EXIT = { ok: 0, failing: 1, cannotTell: 2 } as const;
+
+const COLOURS = {
+  down: 'red',
+  degraded: 'yellow',
+  unknown: 'magenta',
+  serving: 'green',
+  inactive: 'gray',
+  critical: 'red',
+  warning: 'yellow',
+  advice: 'gray',
+} as const;
+
+/** Cluster text must not drive the terminal. */
+export function plain(text: string): string {
+  return text.replace(/[^\P{Cc}\n]/gu, ' ');
+}
+
+export function label(word: Status | Finding['severity'], width = 0): string {
+  const text = word.padEnd(width);
+  return process.stdout.isTTY && process.stdout.hasColors() ? styleText(COLOURS[word], text) : text;
+}
+
+export function findingLines({ code, severity, summary, observed, consequence, fix }: Finding): string[] {
+  const details = [`Observed: ${observed}`, `So: ${consequence}`, `Fix: ${fix.text}`].map((line) => `  ${plain(line)}`);
+  // Not indented: a here-document must paste as it stands.
+  return [`${label(severity)} ${code}: ${plain(summary)}`, ...details, ...(fix.command ? [plain(fix.command)] : [])];
+}
+
+export function printJson(value: unknown): void {
+  console.log(JSON.stringify(value, null, 2));
+}

@@ -1,0 +1,50 @@
+import { Command, CommanderError } from 'commander';
+import { EXIT } from './commands/output';
+import { flagOf, type Group, readSettings, settingsIn } from './settings';
+import { UserError } from './user-error';
+
+type Flags = Record<string, unknown> & { json?: boolean };
+
+const program = new Command('hookline')
+  .description("Shows whether a Kubernetes cluster's webhooks really serve.")
+  .exitOverride();
+
+function command(usage: string, about: string, groups: Group[], options?: { isDefault: boolean }): Command {
+  const added = program.command(usage, options).description(about);
+  for (const [name, { value, repeats, about }] of settingsIn(groups)) {
+    const flag = flagOf(name);
+    if (!value) added.option(flag, about).option(flag.replace('--', '--no-'), `do not ${about}`);
+    else if (repeats)
+      added.option(`${flag} <${value}>`, about, (item: string, items: string[] = []) => [...items, item]);
+    else added.option(`${flag} <${value}>`, about);
+  }
+  return added;
+}
+
+/** Exits once the output is written, without waiting for probes that hang. */
+function exit(code: number): void {
+  process.stdout.write('', () => process.stderr.write('', () => process.exit(code)));
+}
+
+// Each command loads its own code, so that none pays for another's.
+
+command('serve', 'run the dashboard', ['serving', 'cluster', 'probing'], { isDefault: true }).action(
+  async (flags: Flags) => exit(await (await import('./commands/serve')).serve(readSettings(flags))),
+);
+
+command('check [TARGET...]', 'take one look at every target, or at the named ones', ['cluster', 'probing'])
+  .option('--json', 'print the result as JSON')
+  .action(async (patterns: string[], flags: Flags) =>
+    exit(await (await import('./commands/check')).check(patterns, readSettings(flags), flags)),
+  );
+
+function fail(error: unknown): void {
+  // Commander has printed its own message.
+  if (!(error instanceof CommanderError)) console.error(error instanceof UserError ? error.message : error);
+  exit(error instanceof CommanderError && error.exitCode === 0 ? EXIT.ok : EXIT.cannotTell);
+}
+
+// Node's own exit code for a crash is 1, which scripts would read as a failing webhook.
+process.on('uncaughtException', fail);
+process.stdout.on('error', () => process.exit(EXIT.cannotTell));
+program.parseAsync().catch(fail);

@@ -1,0 +1,21 @@
+/** What the route handlers may ask of the running server. */
+export interface Api {
+  view(name: string, request: Request): Response;
+  stream(request: Request): Response;
+  review(request: Request): Promise<Response>;
+  ready(): Response;
+}
+
+// Next bundles its routes apart from the server and evaluates modules more than once, so they meet on a global.
+const KEY = Symbol.for('hookline.api');
+const shared = globalThis as { [KEY]?: Api };
+
+export function provideApi(api: Api): void {
+  shared[KEY] = api;
+}
+
+export function api(): Api {
+  const provided = shared[KEY];
+  if (!provided) throw new Error('Start Hookline with `npm start` or `hookline`, not with `next`.');
+  return provided;
+}

@@ -1,0 +1,31 @@
+import { render } from '@/lib/views';
+import { NotFound } from '@/lib/views/moment';
+import type { Source } from '@/lib/views/source';
+import { VIEWS, type ViewName, type ViewQuery } from '@/lib/wire/views';
+
+export type Answer = { reply: unknown } | { status: number; error: string };
+
+function isViewName(name: string): name is ViewName {
+  return Object.hasOwn(VIEWS, name);
+}
+
+/** A view by the name and query that a client sent. */
+export function answerView(source: Source, name: string, parameters: URLSearchParams): Answer {
+  if (!isViewName(name)) return { status: 404, error: `There is no view ${name}.` };
+  const query = VIEWS[name].query.safeParse(Object.fromEntries(parameters));
+  if (!query.success) {
+    const [issue] = query.error.issues;
+    return { status: 400, error: `The parameter ${issue?.path.join('.')} is wrong: ${issue?.message}.` };
+  }
+  try {
+    return { reply: render(source, name, query.data as ViewQuery<typeof name>) };
+  } catch (error) {
+    if (error instanceof NotFound) return { status: 404, error: error.message };
+    console.error(error);
+    return { status: 500, error: 'Hookline failed to work out this view. Its log has the cause.' };
+  }
+}
+
+export function problem(status: number, error: string): Response {
+  return Response.json({ error }, { status, headers: { 'cache-control': 'no-store' } });
+}

@@ -1,0 +1,32 @@
+import { SECOND } from '@/lib/text';
+
+/** What steady probing may use of a cap. The rest is for probes that an event calls for. */
+const STEADY_SHARE = 0.8;
+
+/** The cap on one way of probing, shared out between the loops that use it. */
+export class Budget {
+  /** How many loops run at each pace. */
+  readonly loops = { rest: 0, fast: 0 };
+  private freeAt = 0;
+
+  constructor(
+    private readonly perSecond: number,
+    private readonly wanted: { rest: number; fast: number },
+  ) {}
+
+  /** The time between one loop's probes. Loops at rest give way to fast ones, down to half of the budget. */
+  intervalMs(pace: 'rest' | 'fast'): number {
+    const capacity = STEADY_SHARE * this.perSecond;
+    const demand = (of: 'rest' | 'fast'): number => (this.loops[of] * SECOND) / this.wanted[of];
+    const other = pace === 'rest' ? 'fast' : 'rest';
+    const rate = capacity - Math.min(demand(other), capacity / 2);
+    const interval = Math.max(this.wanted[pace], (this.loops[pace] * SECOND) / rate);
+    return Math.round(interval);
+  }
+
+  /** Books one probe, and says how long it must wait. Up to a second's worth may go at once. */
+  reserve(now: number): number {
+    this.freeAt = Math.max(this.freeAt, now - SECOND) + SECOND / this.perSecond;
+    return Math.max(0, this.freeAt - now);
+  }
+}
