@@ -2,7 +2,7 @@
 import { beforeAll, describe, expect, test } from 'vitest';
 import { type Finished, type LocalBackend, runHookline, Sandbox } from '@/e2e/lab';
 import { type Case, install, measureAll, settle, setups, type Truth } from './cases';
-import { LOOPBACK_URL } from './routing';
+import { HEADLESS, LOOPBACK_URL } from './routing';
 import type { Route } from './setup';
 
 interface Reported {
@@ -74,6 +74,12 @@ describe.each(setups.map((setup, index) => [setup.title, setup, index] as const)
         evidence,
       ).toEqual([]);
   });
+});
+
+test('told how the API server routes, it knows that a headless Service fails', async () => {
+  const [reported] = targetsIn(await runHookline(['check', '--json', '--routing', 'service', targetOf(HEADLESS).id]));
+  expect(reported?.status).toBe('down');
+  expect(reported?.findings[0]).toMatchObject({ code: 'service-unsupported', severity: 'critical' });
 });
 
 test('a URL on loopback is never dialled', () => {

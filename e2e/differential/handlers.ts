@@ -100,7 +100,7 @@ const admission: Setup[] = [
   ),
   down(
     'a handler that drops the connection',
-    ['ready-not-serving', 'invalid-response'],
+    'invalid-response',
     /EOF/,
     behaving('validating', { fault: 'drop' }),
     review,

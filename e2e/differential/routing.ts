@@ -75,6 +75,7 @@ async function behindFirewall({ sandbox, name }: Site, from: 'node' | 'hookline'
   return backend;
 }
 
+export const HEADLESS = 'a headless Service';
 const services: Setup[] = [
   down('no Service', 'service-missing', NO_SERVICE, inPod('validating', { service: false })),
   down(
@@ -109,12 +110,10 @@ const services: Setup[] = [
     UNAVAILABLE,
     inPod('apiservice', {}, { port: 8443 }),
   ),
-  down(
-    'a headless Service',
-    'service-headless',
-    /ClusterIP "None"/,
-    inPod('validating', { service: { clusterIP: 'None' } }),
-  ),
+  // It works only with --enable-aggregator-routing, and Hookline cannot read the API server's flags.
+  down(HEADLESS, 'service-unsupported', /ClusterIP "None"/, inPod('validating', { service: { clusterIP: 'None' } }), {
+    blind: BOTH_ROUTES,
+  }),
   healthy('a NodePort Service', inPod('mutating', { service: { type: 'NodePort' } })),
   healthy('an ExternalName Service', externalName('validating', { resolves: true })),
   healthy('an APIService behind an ExternalName', externalName('apiservice', { resolves: true })),
