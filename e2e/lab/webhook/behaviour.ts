@@ -46,6 +46,8 @@ export interface Behaviour {
   contentType?: string;
   /** Holds every answer back for this long. */
   delayMs?: number;
+  /** Holds every request until this is unset, as a frozen process would. */
+  stalled?: boolean;
   listenAfterMs?: number;
   /** Until then admission is denied with code 503, and the rest gets HTTP 503. Counted from the start. */
   syncAfterMs?: number;

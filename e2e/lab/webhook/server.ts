@@ -93,14 +93,14 @@ export class WebhookServer {
   }
 
   private async reconcile(): Promise<void> {
-    const { transport = 'tls', fault, loopbackOnly } = this.behaviour;
+    const { transport = 'tls', fault, loopbackOnly, stalled } = this.behaviour;
     const wanted = (this.phase === 'running' || this.phase === 'draining') && transport !== 'closed';
     if (!wanted && this.listener.listening) this.listener.close();
     if (wanted && !this.listener.listening) {
       await once(this.listener.listen(this.place.port, loopbackOnly ? '127.0.0.1' : this.place.address), 'listening');
       this.record('listening');
     }
-    const serving = wanted && transport === 'tls' && this.synced && HARMLESS.includes(fault);
+    const serving = wanted && transport === 'tls' && this.synced && !stalled && HARMLESS.includes(fault);
     if (serving !== this.serving) this.record(serving ? 'serving' : 'not-serving');
     this.serving = serving;
   }
@@ -146,6 +146,7 @@ export class WebhookServer {
     const body = await text(request);
     this.record('call', { method, url, headers, body });
 
+    while (this.behaviour.stalled) await sleep(5);
     const behaviour = this.behaviour;
     if (behaviour.fault === 'hang') return;
     if (behaviour.fault === 'drop') return void response.destroy();
