@@ -7,7 +7,7 @@ const STEADY_SHARE = 0.8;
 export class Budget {
   /** How many loops run at each pace. */
   readonly loops = { rest: 0, fast: 0 };
-  private freeAt = 0;
+  private freeAt = -Infinity;
 
   constructor(
     private readonly perSecond: number,

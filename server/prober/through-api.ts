@@ -7,18 +7,18 @@ import { type Dial, DialError } from '@/server/probes/dial';
 
 type PodReference = NonNullable<Endpoint['pod']>;
 
+type Reply = { status: number; text: string } | 'timed out' | 'not asked';
+
 /** Enough for a Status, which is all that we read. */
 const MAX_REPLY_BYTES = 2048;
-const TIMED_OUT = 'timed out';
+/** How long the pod proxy's first request gets before a second tells a hanging handler from a blocked port. */
+const PATIENCE_MS = 500;
 
 export const NO_RIGHT_TO_FORWARD: ProbeResult = { outcome: 'blind', detail: 'no right to create pods/portforward' };
+const NOT_ASKED: ProbeResult = { outcome: 'blind', detail: "the API server did not take Hookline's request" };
 
-/** Undefined if the API server itself failed us, which says nothing about what is behind it. */
-async function get(
-  connection: Connection,
-  path: string,
-  timeoutMs: number,
-): Promise<{ status: number; text: string } | typeof TIMED_OUT | undefined> {
+/** `not asked`: the API server itself failed or throttled us, which says nothing about what is behind it. */
+async function get(connection: Connection, path: string, timeoutMs: number, wantsEnd: boolean): Promise<Reply> {
   const deadline = new AbortController();
   const timer = setTimeout(() => deadline.abort(), timeoutMs);
   try {
@@ -26,15 +26,15 @@ async function get(
       signal: deadline.signal,
       headers: { accept: 'application/json' },
     });
+    const status = response.statusCode ?? 0;
     let text = '';
     for await (const chunk of response.setEncoding('utf8')) {
-      text += chunk;
-      if (text.length > MAX_REPLY_BYTES && response.statusCode !== 200) break;
-      text = text.slice(0, MAX_REPLY_BYTES + 1);
+      text = (text + chunk).slice(0, MAX_REPLY_BYTES);
+      if (!wantsEnd && (text.length === MAX_REPLY_BYTES || status < 400)) break;
     }
-    return { status: response.statusCode ?? 0, text };
+    return status === 429 ? 'not asked' : { status, text };
   } catch {
-    return deadline.signal.aborted ? TIMED_OUT : undefined;
+    return deadline.signal.aborted ? 'timed out' : 'not asked';
   } finally {
     clearTimeout(timer);
   }
@@ -44,24 +44,18 @@ async function get(
 const PROXY_ERRORS =
   /connection refused|connection reset|no route to host|i\/o timeout|deadline exceeded|x509: [a-z ]+|EOF/;
 
-export async function probeDiscovery(
-  connection: Connection,
-  path: string,
-  timeoutMs: number,
-): Promise<ProbeResult | undefined> {
-  const reply = await get(connection, path, timeoutMs);
-  if (reply === TIMED_OUT) return { outcome: 'timeout', detail: `no answer within ${duration(timeoutMs)}` };
-  if (!reply || reply.status === 429) return undefined;
+export async function probeDiscovery(connection: Connection, path: string, timeoutMs: number): Promise<ProbeResult> {
+  const reply = await get(connection, path, timeoutMs, true);
+  if (reply === 'timed out') return { outcome: 'timeout', detail: `no answer within ${duration(timeoutMs)}` };
+  if (reply === 'not asked') return NOT_ASKED;
   const { status, text } = reply;
   if (status >= 200 && status < 300) return { outcome: 'ok' };
-  if (status === 401 || status === 403)
+  if (status === 401 || status === 403) {
     return { outcome: 'blind', detail: `discovery gave Hookline HTTP ${status}`, httpStatus: status };
+  }
   const cause = PROXY_ERRORS.exec(text)?.[0];
-  return {
-    outcome: status === 404 ? 'not-found' : 'not-ready',
-    detail: `HTTP ${status}${cause ? `: ${cause}` : ''}`,
-    httpStatus: status,
-  };
+  const detail = `HTTP ${status}${cause ? `: ${cause}` : ''}`;
+  return { outcome: status === 404 ? 'not-found' : 'not-ready', detail, httpStatus: status };
 }
 
 /**
@@ -73,19 +67,35 @@ export async function probeProxy(
   pod: PodReference,
   port: number,
   timeoutMs: number,
-): Promise<ProbeResult | undefined> {
-  const path = `/api/v1/namespaces/${encodeURIComponent(pod.namespace)}/pods/https:${encodeURIComponent(pod.name)}:${port}/proxy/`;
-  const reply = await get(connection, path, timeoutMs);
+): Promise<ProbeResult> {
+  const ask = (scheme: string, withinMs: number): Promise<Reply> => {
+    const name = `${scheme}:${encodeURIComponent(pod.name)}:${port}`;
+    return get(
+      connection,
+      `/api/v1/namespaces/${encodeURIComponent(pod.namespace)}/pods/${name}/proxy/`,
+      withinMs,
+      false,
+    );
+  };
+  // A TLS server turns plain HTTP away without its handler, but logs a line for it, so that is the second choice.
+  let reply = await ask('https', PATIENCE_MS);
+  if (reply === 'timed out') reply = await ask('http', timeoutMs - PATIENCE_MS);
+
   const dropped: ProbeResult = { outcome: 'unreachable', detail: "the API server's connection to it gets no answer" };
-  if (reply === TIMED_OUT) return dropped;
-  if (!reply || reply.status === 429) return undefined;
+  if (reply === 'timed out') return dropped;
+  if (reply === 'not asked') return NOT_ASKED;
   const { status, text } = reply;
   if (status === 403 && text.includes('pods/proxy')) return { outcome: 'blind', httpStatus: status };
-  if (status === 401 || (status < 500 && text.includes('"kind":"pods"')) || text.includes('address not allowed'))
+  if (
+    (status < 500 && text.includes('"kind":"Status"') && /"kind":"pods"|Unauthorized/.test(text)) ||
+    text.includes('address not allowed')
+  ) {
     return { outcome: 'blind' };
+  }
   if (status < 500 || !text.includes('error trying to reach service')) return { outcome: 'ok' };
-  if (text.includes('connection refused'))
+  if (text.includes('connection refused')) {
     return { outcome: 'refused', detail: "the API server's connection to it is refused" };
+  }
   return /i\/o timeout|no route to host|unreachable/.test(text) ? dropped : { outcome: 'ok' };
 }
 
