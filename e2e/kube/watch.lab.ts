@@ -286,11 +286,12 @@ test('300 watches and the heartbeat come back unaided after the API server is ki
   const connection = await open(sandbox);
   await apply(configMap(sandbox, 'a'));
   const all = Array.from({ length: 300 }, () => follow(sandbox, connection));
-  const beat = heartbeat(sandbox, connection);
   for (const { reaches } of all) await reaches('live', ['a1']);
+  const beat = heartbeat(sandbox, connection);
+  await beat.becomes(true);
   sandbox.defer(() => apiServer.start());
   await apiServer.stop();
-  expect((await beat.becomes(false)).message).toMatch(/the connection was refused/);
+  await eventually(() => expect(beat.states.at(-1).message).toMatch(/the connection was refused/));
   for (const { reaches } of all) await reaches('retrying', ['a1']);
   await apiServer.start();
   await apply(configMap(sandbox, 'a', '2'));

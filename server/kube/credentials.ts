@@ -1,7 +1,7 @@
 import { createSecureContext } from 'node:tls';
 import { UserError } from '@/server/user-error';
 import { abortable } from './abort';
-import { CredentialError } from './errors';
+import { CredentialError, isTimeout } from './errors';
 import { execPlugin } from './exec-plugin';
 import { type Account, type ClusterAccess, readPem, readReferencedFile } from './kubeconfig';
 
@@ -98,8 +98,9 @@ export class Credentials {
     try {
       return await abortable(this.latest, signal);
     } catch (error) {
-      const timedOut = error instanceof Error && error.name === 'TimeoutError';
-      throw timedOut && this.source.costly ? new CredentialError(`${this.source.name} has not answered yet.`) : error;
+      throw isTimeout(error) && this.source.costly
+        ? new CredentialError(`${this.source.name} has not answered yet.`)
+        : error;
     }
   }
 

@@ -40,6 +40,10 @@ export function timeoutError(): Error {
   return new DOMException('The operation timed out.', 'TimeoutError');
 }
 
+export function isTimeout(error: unknown): boolean {
+  return error instanceof Error && error.name === 'TimeoutError';
+}
+
 export function errorCode(error: unknown): string {
   return error instanceof Error && 'code' in error && typeof error.code === 'string' ? error.code : '';
 }
@@ -69,7 +73,7 @@ export function describeFailure(error: unknown, connection: Pick<Connection, 'se
     if (error.status === 429) return `The ${server} is throttling requests.`;
     return `The ${server} answered ${error.status}: ${detail}.`;
   }
-  if (error instanceof Error && error.name === 'TimeoutError') return `The ${server} did not answer in time.`;
+  if (isTimeout(error)) return `The ${server} did not answer in time.`;
   if (/ALERT_.*(CERTIFICATE|UNKNOWN_CA)/.test(code)) return rejected;
   if (code === 'ERR_TLS_CERT_ALTNAME_INVALID') {
     return `The certificate of the ${server} is for another name: check server and tls-server-name in the kubeconfig.`;

@@ -33,8 +33,15 @@ test('reconnects from the last bookmark once bookmarks stop, and stays live', as
   watch.stop();
 });
 
+test('gives up on a stream that is silent from its start', async () => {
+  const { watch, streams } = silentWatch();
+  await vi.advanceTimersByTimeAsync(80_000);
+  expect(streams.map((stream) => stream.destroyed)).toEqual([true, false]);
+  watch.stop();
+});
+
 test.each([
-  ['/api/v1/pods', 8, 11],
+  ['/api/v1/pods', 9, 12],
   ['/api/v1/events', 3, 3],
 ])('a watch of %s that hears nothing for an hour is reopened, but seldom', async (path, least, most) => {
   const { watch, streams, phases } = silentWatch(path);

@@ -16,6 +16,8 @@ export interface StreamOptions {
   url(parameters: Record<string, string>): string;
   resourceVersion: string;
   timeoutSeconds: number;
+  /** Whether silence means a stall from the start, and not only after the first bookmark. */
+  expectBookmarks: boolean;
   signal: AbortSignal;
   onOpen(): void;
   onEvent(event: WatchEvent): void;
@@ -49,7 +51,7 @@ export async function streamEvents(connection: Connection, options: StreamOption
   });
   const abort = (): void => void response.destroy(timeoutError());
   const overdue = setTimeout(abort, timeoutSeconds * 1000 + OPEN_TIMEOUT_MS);
-  let idle: NodeJS.Timeout | undefined;
+  let idle = options.expectBookmarks ? setTimeout(abort, IDLE_LIMIT_MS) : undefined;
   options.signal.addEventListener('abort', abort);
   try {
     options.signal.throwIfAborted();
@@ -57,8 +59,6 @@ export async function streamEvents(connection: Connection, options: StreamOption
     await readLines(response, (line) => {
       options.signal.throwIfAborted();
       const event = parseEvent(line);
-      // The server sends regular bookmarks only once its cache has passed the version that we asked for
-      // (storage/cacher/cache_watcher.go), and never for events. Until then silence is no sign of a stall.
       if (event.type === 'BOOKMARK' && event.resourceVersion !== resourceVersion)
         idle ??= setTimeout(abort, IDLE_LIMIT_MS);
       idle?.refresh();

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
 import type { Connection } from './connection';
-import { ApiError, describeFailure } from './errors';
+import { ApiError, describeFailure, isTimeout } from './errors';
 import { identitySchema, streamEvents, type WatchEvent } from './watch-stream';
 
 export interface WatchSpec<Raw, Item> {
@@ -63,6 +63,11 @@ class Reflector<Raw, Item> implements Watch<Item> {
   private resourceVersion = '';
   /** Set after a failure, behind which the cluster may have been restored to an earlier state. */
   private doubtful = false;
+  /**
+   * Bookmarks come only once the server's cache has passed the version asked for (storage/cacher/cache_watcher.go).
+   * Where etcd seldom reports progress a quiet kind gets none, so after one silent stream they are not counted on.
+   */
+  private expectBookmarks = true;
   private failures = 0;
   private lastFailure: string | undefined;
   private pageAskedAt: number | undefined;
@@ -122,11 +127,13 @@ class Reflector<Raw, Item> implements Watch<Item> {
       this.publish({ phase: 'live' }, listed);
       listed = undefined;
     };
-    const seconds = this.spec.path.endsWith('/events') ? STREAM_SECONDS.events : STREAM_SECONDS.cached;
+    const cached = !this.spec.path.endsWith('/events');
+    const seconds = cached ? STREAM_SECONDS.cached : STREAM_SECONDS.events;
     try {
       await streamEvents(this.connection, {
         url: (parameters) => this.url(parameters),
         resourceVersion: this.resourceVersion,
+        expectBookmarks: cached && this.expectBookmarks,
         timeoutSeconds: Math.round(seconds * (1 + Math.random() / 4)),
         signal,
         onOpen: () => {
@@ -201,6 +208,7 @@ class Reflector<Raw, Item> implements Watch<Item> {
   /** Returns how long to wait before the next try. */
   private fail(error: unknown): number {
     this.failures += 1;
+    if (isTimeout(error)) this.expectBookmarks = false;
     const { status = 0, retryAfterMs = 0, message = '' } = error instanceof ApiError ? error : {};
     if (status === 403 || status === 404) {
       this.resourceVersion = '';
