@@ -81,14 +81,14 @@ test('a frozen API is one stall that lasts until it thaws', async () => {
   expect(story).toEqual(['0 ok', '1000 stalled', '2500 ok']);
 });
 
-test('answers that each take 1.5 s, for 1.5 s, are a stall of that length', async () => {
+test('answers that each take 1.5 s, for 1.5 s, are one stall, whose end the cap on attempts blurs', async () => {
   const { story } = await probe(
     during(1000, 2500, (now) => ['ok', now + 1500]),
     6000,
     { keepsStalls: true },
   );
   expect(story.slice(0, 2)).toEqual(['0 ok', '1000 stalled']);
-  expect(Math.abs(Number.parseInt(story[2], 10) - 2500)).toBeLessThanOrEqual(100);
+  expect(Math.abs(Number.parseInt(story[2], 10) - 2500)).toBeLessThanOrEqual(250);
 });
 
 test('a timeout during which our own timers ran late is ours, not the pod’s', async () => {

@@ -33,6 +33,7 @@ interface Attempt {
 
 /** An attempt that starts this soon after the event that called for it stands for that moment. */
 const PROMPT_MS = 100;
+const CROWDING_FACTOR = 1.3;
 const OVERLOADED: Probe = { outcome: 'blind', detail: 'Hookline was too busy to time its probe' };
 
 /** Repeats one probe, and turns its overlapping attempts into one series, each dated from its start. */
@@ -83,9 +84,10 @@ export class Loop {
     clearTimeout(this.timer);
     const { spec } = this;
     if (this.inFlight > 0 && !spec.overlaps) return;
-    // Spread the last places over the timeout, or a hang would fill them at once and leave us blind to its end.
-    const crowded = this.inFlight >= spec.maxInFlight / 2;
-    const intervalMs = Math.max(spec.intervalMs(this), crowded ? (2 * spec.timeoutMs) / spec.maxInFlight : 0);
+    // Space the last places out, or a hang would fill them at once and leave us blind to its end.
+    const crowding = Math.max(0, this.inFlight - spec.maxInFlight / 2);
+    const wantedMs = spec.intervalMs(this);
+    const intervalMs = Math.max(wantedMs, Math.min(wantedMs * CROWDING_FACTOR ** crowding, spec.timeoutMs / 5));
     if (intervalMs === Infinity) return;
     const waitMs = (this.lastStart ?? 0) + intervalMs - spec.clock.now();
     this.timer = setTimeout(() => this.poke(spec.clock.now()), Math.max(0, waitMs));
