@@ -64,18 +64,11 @@ function readsOf(node: ASTNode, bound: string[]): string[][] | undefined {
   return reads.every((each) => each !== undefined) ? reads.flat() : undefined;
 }
 
-function shapeOf(node: ASTNode): string {
-  return JSON.stringify(node.toOldStructure(), (_, value) => (typeof value === 'bigint' ? `${value}n` : value));
-}
-
 function split(node: ASTNode): Expression {
   if (node.op === '&&' || node.op === '||') return { op: node.op, parts: node.args.map(split) };
   if (node.op === '!_') return { op: '!', part: split(node.args) };
   const reads = readsOf(node, []);
-  if (!reads) return { op: 'opaque' };
-  const run = environment.parse(serialize(node));
-  // Printing a node can lose the brackets around a receiver, and with them its meaning.
-  return shapeOf(run.ast) === shapeOf(node) ? { op: 'test', run, reads } : { op: 'opaque' };
+  return reads ? { op: 'test', run: environment.parse(serialize(node)), reads } : { op: 'opaque' };
 }
 
 export function parseExpression(source: string): Expression {

@@ -24,7 +24,7 @@ export interface AdmissionRequest extends Resource {
   oldObject?: Record<string, unknown>;
   /** The object's labels, old and new, where no more is known of it. */
   labels?: Labels;
-  user?: { username: string; groups?: string[] };
+  user?: { username?: string; groups?: string[] };
   dryRun?: boolean;
 }
 

@@ -12,7 +12,7 @@ export function isEmpty(selector: LabelSelector): boolean {
 
 /** Undefined where they are not known. A Namespace is given its name as a label before admission. */
 export function labelsOf(request: AdmissionRequest, side: 'object' | 'oldObject'): Labels | undefined {
-  const object = Labelled.safeParse(request[side]).data;
+  const object = request[side] && Labelled.safeParse(request[side]).data;
   const labels = object ? (object.metadata?.labels ?? {}) : request.labels;
   return labels && isNamespaceObject(request) && request.name ? { ...labels, [NAME_LABEL]: request.name } : labels;
 }
