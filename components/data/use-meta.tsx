@@ -19,7 +19,7 @@ export function MetaProvider({ children }: { children: ReactNode }): ReactNode {
   );
   // A hidden tab has no stream, and its title must still tell the truth.
   const paused = connection === 'paused';
-  const { data, unanswered } = useView('overview', {}, { pollMs: paused ? SILENCE_MS : undefined });
+  const { data, unanswered } = useView('meta', {}, { pollMs: paused ? SILENCE_MS : undefined });
   const lost = connection === 'lost' || (paused && unanswered);
   const freshness = lost ? 'lost' : (data?.meta.freshness.state ?? 'starting');
 
