@@ -44,7 +44,7 @@ function Details({ view, target }: { view: BackendView; target?: string }): Reac
       <Section
         title="Call chain"
         note={view.selected}
-        actions={selected && <ReviewButton key={selected.id} target={selected} />}
+        actions={selected && view.endpoints.length > 0 && <ReviewButton key={selected.id} target={selected} />}
       >
         <CallChain chain={view.chain} />
       </Section>
@@ -52,7 +52,7 @@ function Details({ view, target }: { view: BackendView; target?: string }): Reac
       <div className="grid grid-cols-1 items-start gap-4 xl:grid-cols-[minmax(0,4fr)_minmax(0,7fr)] xl:grid-rows-[auto_1fr]">
         <div className="space-y-3">
           {calm && (
-            <Section title="No fault found">
+            <Section title={selected?.status === 'unknown' ? 'Hookline cannot tell' : 'No fault found'}>
               <p className="wrap-anywhere text-muted">{selected?.evidence}</p>
             </Section>
           )}
@@ -61,9 +61,11 @@ function Details({ view, target }: { view: BackendView; target?: string }): Reac
         <div className="space-y-4 xl:row-span-2">
           <BackendTimeline backend={view.backend.id} target={target} />
           <Pods {...view} />
+        </div>
+        <div className="space-y-4">
+          <RecentRollouts rollouts={view.rollouts} />
           <Targets targets={view.targets} chosen={target} />
         </div>
-        <RecentRollouts rollouts={view.rollouts} />
       </div>
     </>
   );

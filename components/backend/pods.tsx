@@ -27,7 +27,7 @@ function columns(at: string): Column<EndpointRow>[] {
   return [
     {
       header: 'Pod',
-      className: 'w-[32%]',
+      className: 'w-[38%]',
       cell: ({ name, address, node, group }) => (
         <>
           <div className="font-medium">{name}</div>

@@ -89,7 +89,7 @@ function columns(at: string): Column<CertificateRow>[] {
           {role === 'served'
             ? `Served by ${count(holders.length, 'endpoint')}`
             : `In the bundle of ${count(holders.length, 'target')}`}
-          <div title={holders.join('\n')} className="text-muted text-xs">
+          <div title={holders.join('\n')} className="truncate text-muted text-xs">
             {list(holders, 1)}
           </div>
         </>

@@ -3,22 +3,20 @@ import { count } from '@/lib/text';
 import type { BackendSummary } from '@/lib/wire/health';
 import { ReadyAndServing } from '../backend/ready-and-serving';
 import { TimeLeft } from '../certificates/time-left';
-import { Badge, Tag, TONE_TEXT } from '../ui/badge';
+import { Badge, Tag } from '../ui/badge';
 import { Link } from '../ui/link';
 import { ROLLING_OUT, SEVERITY, StatusBadge } from '../ui/status';
 import { Strip } from '../ui/strip';
 import { useWindowRows } from './use-window-rows';
 
-const GRID = 'grid items-center gap-x-4 px-4 lg:grid-cols-[6.5rem_minmax(0,1fr)_8.5rem_minmax(9rem,20%)_6.5rem_6rem]';
+const GRID = 'grid items-center gap-x-4 px-4 lg:grid-cols-[6.5rem_minmax(0,1fr)_8.5rem_minmax(9rem,17%)_6.5rem_6rem]';
 const HEADERS = ['Status', 'Backend', 'Endpoints', 'Last hour', 'Certificate', 'Failure policy'];
 
 function Summary({ severity, summary }: BackendSummary): ReactNode {
-  const look = severity && severity !== 'advice' ? SEVERITY[severity] : undefined;
+  const look = severity === 'warning' ? SEVERITY.warning : undefined;
+  const colour = { critical: '', warning: 'text-warn', advice: 'text-muted' }[severity ?? 'advice'];
   return (
-    <p
-      title={summary}
-      className={`wrap-anywhere line-clamp-2 h-10 lg:line-clamp-1 lg:h-5 ${look ? TONE_TEXT[look.tone] : 'text-muted'}`}
-    >
+    <p title={summary} className={`wrap-anywhere line-clamp-2 h-10 lg:line-clamp-1 lg:h-5 ${colour}`}>
       {look && <look.icon role="img" aria-label={look.label} className="mr-1 mb-0.5 inline size-3.5" />}
       {summary}
     </p>
@@ -38,11 +36,11 @@ function Cells({ backend, at }: { backend: BackendSummary; at: string }): ReactN
             to="/backend"
             query={{ id }}
             title={name}
-            className="max-w-full shrink-0 truncate font-semibold after:absolute after:inset-0 hover:underline max-lg:shrink lg:max-w-3/5"
+            className="min-w-0 truncate font-semibold after:absolute after:inset-0 hover:underline"
           >
             {name}
           </Link>
-          <span className="min-w-0 shrink-[100] truncate text-muted text-xs">
+          <span className="min-w-0 max-w-max flex-1 truncate text-muted text-xs">
             {namespace ? `${namespace} · port ${port}` : 'URL'} · {count(backend.targets.length, 'target')}
           </span>
           {rollout && (
@@ -53,13 +51,13 @@ function Cells({ backend, at }: { backend: BackendSummary; at: string }): ReactN
         </div>
         <Summary {...backend} />
       </td>
-      <td className="max-lg:order-1">
+      <td className="max-lg:order-1 max-lg:text-xs">
         <ReadyAndServing {...backend} />
       </td>
       <td className="max-lg:order-2 max-lg:col-span-2">
         <Strip spans={backend.strip} at={at} />
       </td>
-      <td className="max-lg:order-1 max-lg:text-right">
+      <td className="max-lg:order-1 max-lg:text-right max-lg:text-xs">
         <TimeLeft expires={backend.certificateExpires} at={at} />
       </td>
       <td className="flex gap-1 max-lg:order-2 max-lg:justify-end">
@@ -91,7 +89,7 @@ export function BackendList({ backends, at }: { backends: BackendSummary[]; at: 
             ref={measure}
             data-index={index}
             aria-rowindex={index + 2}
-            className={`${GRID} relative border-b py-2 hover:bg-raised max-lg:grid-cols-[6rem_minmax(0,1fr)_6rem] max-lg:gap-x-2 max-lg:gap-y-1.5 max-lg:py-3`}
+            className={`${GRID} relative border-b py-2 hover:bg-raised max-lg:grid-cols-[6.25rem_minmax(0,1fr)_5.25rem] max-lg:gap-x-2 max-lg:gap-y-1.5 max-lg:py-3`}
           >
             <Cells backend={row} at={at} />
           </tr>

@@ -39,7 +39,7 @@ export function Segmented<Value>({ label, value, options, onChange }: SegmentedP
           type="button"
           aria-pressed={option.value === value}
           onClick={() => onChange(option.value)}
-          className="inline-flex h-7 items-center gap-1.5 whitespace-nowrap rounded-[5px] px-2.5 font-medium text-muted hover:text-fg aria-pressed:bg-surface aria-pressed:text-fg aria-pressed:ring-1 aria-pressed:ring-line-strong"
+          className="inline-flex h-7 items-center gap-1.5 whitespace-nowrap rounded-[5px] px-2 sm:px-2.5 font-medium text-muted hover:text-fg aria-pressed:bg-surface aria-pressed:text-fg aria-pressed:ring-1 aria-pressed:ring-line-strong"
         >
           {option.label}
         </button>

@@ -41,8 +41,8 @@ export function CopyButton({
 /** A command or a manifest. One click selects it all, where the browser allows no clipboard. */
 export function CopyBlock({ text, label }: { text: string; label: string }): ReactNode {
   return (
-    <div className="flex items-start gap-2 rounded-md border bg-raised p-1.5 pl-3">
-      <pre className="wrap-anywhere min-w-0 flex-1 select-all whitespace-pre-wrap py-1.5 font-mono text-xs leading-5">
+    <div className="flex flex-wrap items-start justify-end gap-x-2 rounded-md border bg-raised p-1.5 pl-3">
+      <pre className="wrap-anywhere min-w-0 grow basis-64 select-all whitespace-pre-wrap py-1.5 font-mono text-xs leading-5">
         {text}
       </pre>
       <CopyButton text={text} label={`Copy ${label}`} />

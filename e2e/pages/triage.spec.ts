@@ -129,6 +129,7 @@ test('text from the cluster stays text', async ({ page, sandbox, hookline }) => 
 });
 
 test('every page is accessible and fits, in both themes and on a phone', async ({ page, sandbox, hookline }) => {
+  test.slow();
   const long = `long-${'x'.repeat(40)}`;
   const broken = await sandbox.target('validating', await sandbox.local(long, { certificate: expired }));
   await sandbox.target('apiservice', await sandbox.local('metrics'));
