@@ -17,6 +17,9 @@ const RUNS: { via: Route; review: boolean }[] = [
   { via: 'port-forward', review: true },
 ];
 
+// Whether an answer is slow is not the question here, and on a busy machine any may be.
+const CHECK = ['check', '--json', '--stall', '10s'];
+
 let cases: Case[];
 let truths: Truth[];
 let loopbackDials: number;
@@ -33,7 +36,7 @@ beforeAll(async () => {
     const [loopback] = (targetOf(LOOPBACK_URL).backend as LocalBackend).servers;
     loopbackDials = -Number(loopback?.connectionsAccepted);
     for (const run of RUNS) {
-      results.set(run, await runHookline(['check', '--json', '--via', run.via, ...(run.review ? ['--review'] : [])]));
+      results.set(run, await runHookline([...CHECK, '--via', run.via, ...(run.review ? ['--review'] : [])]));
     }
     loopbackDials += Number(loopback?.connectionsAccepted);
     // Measured once, with no retry, and after Hookline has looked.
@@ -77,7 +80,7 @@ describe.each(setups.map((setup, index) => [setup.title, setup, index] as const)
 });
 
 test('told how the API server routes, it knows that a headless Service fails', async () => {
-  const [reported] = targetsIn(await runHookline(['check', '--json', '--routing', 'service', targetOf(HEADLESS).id]));
+  const [reported] = targetsIn(await runHookline([...CHECK, '--routing', 'service', targetOf(HEADLESS).id]));
   expect(reported?.status).toBe('down');
   expect(reported?.findings[0]).toMatchObject({ code: 'service-unsupported', severity: 'critical' });
 });
@@ -102,7 +105,7 @@ test.each([
   [2, [LOOPBACK_URL]],
 ])('it exits with %i for %j', async (code, titles) => {
   const ids = titles.map((title) => targetOf(title).id);
-  const result = await runHookline(['check', '--json', ...ids]);
+  const result = await runHookline([...CHECK, ...ids]);
   expect(
     targetsIn(result)
       .map(({ id }) => id)

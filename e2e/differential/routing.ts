@@ -113,6 +113,7 @@ const services: Setup[] = [
   // It works only with --enable-aggregator-routing, and Hookline cannot read the API server's flags.
   down(HEADLESS, 'service-unsupported', /ClusterIP "None"/, inPod('validating', { service: { clusterIP: 'None' } }), {
     blind: BOTH_ROUTES,
+    tolerated: ['service-unsupported'],
   }),
   healthy('a NodePort Service', inPod('mutating', { service: { type: 'NodePort' } })),
   healthy('an ExternalName Service', externalName('validating', { resolves: true })),
