@@ -25,6 +25,7 @@ export class Backend {
   private readonly follower: ServiceFollower | undefined;
   private declared: Declared[] = [];
   private synced = false;
+  private lagging = false;
   private stopped = false;
 
   constructor(
@@ -43,7 +44,7 @@ export class Backend {
 
   /** Whether every probe that it calls for has had an answer. */
   get isSettled(): boolean {
-    return this.synced && this.prober.isSettled;
+    return this.synced && !this.lagging && this.prober.isSettled;
   }
 
   declare(at: number, declared: Declared[]): void {
@@ -61,6 +62,7 @@ export class Backend {
     if (this.stopped) return;
     const objects = this.follower ? this.follower.read() : this.objectsOfUrl();
     if (!objects) return;
+    this.lagging = objects.sight.lagging !== undefined;
     const { journal, vantage, settings } = this.probing;
     const changed = new Set(
       OBJECT_KINDS.filter((kind) => journal.replace<keyof Facts>(at, this.id, kind, objects[kind])),

@@ -85,7 +85,7 @@ export class ServiceFollower {
 
   /** Makes sure that no stalled watch is hiding a change. */
   recheck(): void {
-    for (const { watch } of this.essential) watch.nudge();
+    for (const watch of this.essential) watch.recheck();
   }
 
   stop(): void {

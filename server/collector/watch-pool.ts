@@ -10,6 +10,9 @@ export interface Wanted<Raw, Item> extends Omit<WatchSpec<Raw, Item>, 'path' | '
   namespace?: string;
 }
 
+/** Each reconnection ends the last, so backends that fail together would keep a watch from ever resuming. */
+const RECHECK_SPACING_MS = 10_000;
+
 /** One watch, with all who follow it. */
 export class SharedWatch<Item> {
   readonly followers = new Set<() => void>();
@@ -17,6 +20,7 @@ export class SharedWatch<Item> {
   private readonly right: Right;
   private list: Item[] | undefined;
   private groups: Map<string, Item[]> | undefined;
+  private recheckedAt = -Infinity;
 
   constructor(connection: Connection, { api, resource, namespace, ...spec }: Wanted<never, Item>) {
     this.right = { verb: 'list and watch', resource, namespace };
@@ -39,6 +43,13 @@ export class SharedWatch<Item> {
   named(this: SharedWatch<Item & { name: string }>, name: string): Item[] {
     this.groups ??= groupBy(this.items, (item) => item.name);
     return this.groups.get(name) ?? [];
+  }
+
+  /** Reconnects, in case a stall is hiding a change, unless another follower has just asked for that. */
+  recheck(): void {
+    if (performance.now() - this.recheckedAt < RECHECK_SPACING_MS) return;
+    this.recheckedAt = performance.now();
+    this.watch.nudge();
   }
 
   get syncing(): boolean {

@@ -20,9 +20,12 @@ export async function check(patterns: string[], settings: Settings, { json }: { 
     settings,
     wants,
     pace: 'rest',
+    once: true,
     reviews: reviewPolicy(settings, 'until-answered', false),
   });
-  const isAway = (): boolean => live.journal.fold.observer.entries.at(-1)?.value?.state === 'stale';
+  // After a first sync, a stale spell may well pass.
+  const isAway = (): boolean =>
+    !live.collector.hasSynced && live.journal.fold.observer.entries.at(-1)?.value?.state === 'stale';
   await until(() => live.collector.isSettled || isAway(), LIMIT_MS);
   const { meta, targets: all } = render(live.source, 'targets', {});
   live.stop();

@@ -248,7 +248,7 @@ export class BackendProber {
         timeoutMs: check.timeoutMs,
         stallMs: settings.stall,
         maxInFlight: settings.maxInFlight,
-        overlaps: check.cadence === 'steady',
+        overlaps: check.cadence === 'steady' && !this.probing.options.once,
         keepsStalls: key.startsWith('discovery '),
         attempt: async () => {
           const inRotation = this.isInRotation(check);
@@ -275,6 +275,7 @@ export class BackendProber {
 
   private intervalOf({ cadence, budget, againMs = Infinity }: Check, { latest, failures }: Loop): number {
     const paceMs = budget.intervalMs(this.pace);
+    if (this.probing.options.once && latest?.outcome === 'ok') return Infinity;
     if (cadence === 'steady') return paceMs;
     if (latest?.outcome === 'ok') return againMs;
     const backOffMs = Math.min(BACK_OFF.maxMs, BACK_OFF.firstMs * 2 ** failures);

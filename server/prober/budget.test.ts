@@ -26,3 +26,9 @@ test('a burst past one second’s worth has to wait its turn', () => {
   const waits = Array.from({ length: 40 }, () => budget.reserve(5000));
   expect([waits[19], waits[20], waits[39]]).toEqual([0, 50, 1000]);
 });
+
+test('a high cap still lets only fifty go at once', () => {
+  const budget = new Budget(500, { rest: 2000, fast: 50 });
+  const waits = Array.from({ length: 100 }, () => budget.reserve(5000));
+  expect([waits[49], waits[50], waits[99]]).toEqual([0, 2, 100]);
+});

@@ -3,6 +3,9 @@ import { SECOND } from '@/lib/text';
 /** What steady probing may use of a cap. The rest is for probes that an event calls for. */
 const STEADY_SHARE = 0.8;
 
+/** Handshakes that start together are timed together: hundreds would take each other past the stall threshold. */
+const MAX_BURST = 50;
+
 /** The cap on one way of probing, shared out between the loops that use it. */
 export class Budget {
   /** How many loops run at each pace. */
@@ -24,9 +27,10 @@ export class Budget {
     return Math.round(interval);
   }
 
-  /** Books one probe, and says how long it must wait. Up to a second's worth may go at once. */
+  /** Books one probe, and says how long it must wait. Up to a second's worth may go at once, within MAX_BURST. */
   reserve(now: number): number {
-    this.freeAt = Math.max(this.freeAt, now - SECOND) + SECOND / this.perSecond;
+    const savedMs = SECOND * Math.min(1, MAX_BURST / this.perSecond);
+    this.freeAt = Math.max(this.freeAt, now - savedMs) + SECOND / this.perSecond;
     return Math.max(0, this.freeAt - now);
   }
 }

@@ -17,6 +17,8 @@ export interface ProbingOptions {
   wants?(target: Target): boolean;
   /** Holds every backend at one pace, for commands that look once or that must miss nothing. */
   pace?: 'rest' | 'fast';
+  /** For a single look: a probe that has passed is not repeated. */
+  once?: boolean;
 }
 
 const DEFAULT_INTERVALS = {
