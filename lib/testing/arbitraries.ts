@@ -62,4 +62,6 @@ export const VIEW_QUERIES = [
   ['disruptions', {}],
   ['rollouts', {}],
   ['wall', {}],
+  ['history', {}],
+  ['availability', {}],
 ] as const;

@@ -2,6 +2,7 @@ import type { ViewName, ViewQuery, ViewReply } from '../wire/views';
 import { backendView, timelineView } from './backend';
 import { certificatesView } from './certificates';
 import { discoveryView } from './discovery';
+import { availabilityView, historyView } from './history';
 import { type Moment, momentOf } from './moment';
 import { overviewView, targetsView } from './overview';
 import { disruptionsView, rolloutsView, rolloutView, wallView } from './rollouts';
@@ -21,6 +22,8 @@ const RENDERERS: Renderers = {
   rollouts: rolloutsView,
   rollout: rolloutView,
   wall: wallView,
+  history: historyView,
+  availability: availabilityView,
 };
 
 /** Pages, commands and tests all read through here. Throws NotFound. */

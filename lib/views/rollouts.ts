@@ -20,7 +20,7 @@ const WALL = {
   longestMs: 10 * MINUTE,
 };
 
-function rangeOf({ at }: Moment, query: { from?: number; to?: number }): Selection {
+export function rangeOf({ at }: Moment, query: { from?: number; to?: number }): Selection {
   const to = Math.min(at, query.to ?? at);
   return { from: query.from ?? to - DAY, to, now: at };
 }
@@ -44,7 +44,8 @@ export function rolloutView({ meta, at }: Moment, { id }: ViewQuery<'rollout'>, 
   const backend = id.slice(0, id.lastIndexOf('@'));
   const start = Number(id.slice(id.lastIndexOf('@') + 1));
   const candidates = Number.isSafeInteger(start) ? source.rollouts({ from: start, to: start, now: at, backend }) : [];
-  const rollout = candidates.find((each) => each.id === id);
+  // A fold that has forgotten how a long rollout began names it by a later time.
+  const rollout = candidates.find((each) => each.id === id) ?? candidates[0];
   if (!rollout)
     throw new NotFound(start > at ? 'This rollout has not begun at the time shown.' : `There is no rollout ${id}.`);
   const previous = source

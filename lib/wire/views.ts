@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { Meta } from './common';
 import { BackendView, CertificatesView, DiscoveryView, OverviewView, TargetsView } from './health';
+import { AvailabilityView, Grade, HistoryView, Period } from './history';
 import { DisruptionsView, RolloutsView, RolloutView, WallView } from './rollout';
 import { TimelineView } from './timeline';
 
@@ -40,6 +41,16 @@ export const VIEWS = {
   },
   rollout: { about: 'One rollout, and the one before it', query: Moment.extend({ id: Name }), reply: RolloutView },
   wall: { about: 'What the watch screen shows', query: Moment, reply: WallView },
+  history: {
+    about: 'Disruptions and rollouts, newest first. Without `from`, the last `period`, or 24 hours',
+    query: Range.extend({
+      period: Period.optional(),
+      grade: Grade.optional(),
+      search: Name.trim().toLowerCase().optional(),
+    }),
+    reply: HistoryView,
+  },
+  availability: { about: 'Each target over a day, a week and 30 days', query: Moment, reply: AvailabilityView },
 };
 
 export type ViewName = keyof typeof VIEWS;

@@ -1,6 +1,6 @@
 import { render } from '@/lib/views';
 import { NotFound } from '@/lib/views/moment';
-import type { Source } from '@/lib/views/source';
+import { type Source, TooMuch } from '@/lib/views/source';
 import { VIEWS, type ViewName, type ViewQuery } from '@/lib/wire/views';
 
 export type Answer = { reply: unknown } | { status: number; error: string };
@@ -21,6 +21,7 @@ export function answerView(source: Source, name: string, parameters: URLSearchPa
     return { reply: render(source, name, query.data as ViewQuery<typeof name>) };
   } catch (error) {
     if (error instanceof NotFound) return { status: 404, error: error.message };
+    if (error instanceof TooMuch) return { status: 422, error: error.message };
     console.error(error);
     return { status: 500, error: 'Hookline failed to work out this view. Its log has the cause.' };
   }
