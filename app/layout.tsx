@@ -1,16 +1,21 @@
-import { cookies } from 'next/headers';
+import { cookies, headers } from 'next/headers';
 import type { ReactNode } from 'react';
+import { Account } from '@/components/shell/account';
 import { readPreferences } from '@/components/shell/preferences';
 import { Providers } from '@/components/shell/providers';
+import { USER_HEADER } from '@/server/http/bridge';
 import './globals.css';
 
 export default async function RootLayout({ children }: { children: ReactNode }): Promise<ReactNode> {
   const jar = await cookies();
   const preferences = readPreferences((name) => jar.get(name)?.value);
+  const user = decodeURIComponent((await headers()).get(USER_HEADER) ?? '');
   return (
     <html lang="en" data-theme={preferences.theme}>
       <body>
-        <Providers preferences={preferences}>{children}</Providers>
+        <Providers preferences={preferences}>
+          <Account user={user}>{children}</Account>
+        </Providers>
       </body>
     </html>
   );

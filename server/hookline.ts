@@ -1,12 +1,16 @@
+import { inspect } from 'node:util';
 import { Command, CommanderError } from 'commander';
+import { version } from '@/package.json';
 import { EXIT } from './commands/output';
-import { flagOf, type Group, readSettings, settingsIn } from './settings';
+import { readSettings } from './read-settings';
+import { flagOf, type Group, settingsIn } from './settings';
 import { UserError } from './user-error';
 
 type Flags = Record<string, unknown> & { json?: boolean };
 
 const program = new Command('hookline')
   .description("Shows whether a Kubernetes cluster's webhooks really serve.")
+  .version(version, '--version')
   .exitOverride();
 
 function command(usage: string, about: string, groups: Group[], options?: { isDefault: boolean }): Command {
@@ -18,6 +22,7 @@ function command(usage: string, about: string, groups: Group[], options?: { isDe
       added.option(`${flag} <${value}>`, about, (item: string, items: string[] = []) => [...items, item]);
     else added.option(`${flag} <${value}>`, about);
   }
+  if (groups.length > 0) added.option('--config <FILE>', 'read settings from this YAML or JSON file');
   return added;
 }
 
@@ -40,7 +45,8 @@ command('check [TARGET...]', 'take one look at every target, or at the named one
 
 function fail(error: unknown): void {
   // Commander has printed its own message.
-  if (!(error instanceof CommanderError)) console.error(error instanceof UserError ? error.message : error);
+  if (!(error instanceof CommanderError))
+    process.stderr.write(`${error instanceof UserError ? error.message : inspect(error)}\n`);
   exit(error instanceof CommanderError && error.exitCode === 0 ? EXIT.ok : EXIT.cannotTell);
 }
 

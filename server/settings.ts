@@ -23,16 +23,26 @@ export const Duration = z.coerce
 const Period = Duration.refine((ms) => ms >= 10 && ms <= DAY, 'must be between 10ms and 24h');
 const whole = (min: number, max: number): z.ZodType<number> => {
   const error = `must be a whole number from ${min} to ${max}`;
-  return z.coerce.number({ error }).int(error).min(min, error).max(max, error);
+  return z.coerce
+    .string()
+    .regex(/^\d+$/, error)
+    .transform(Number)
+    .pipe(z.number(error).min(min, error).max(max, error));
 };
+
+const WebUrl = z
+  .url({ protocol: /^https?$/, error: 'must be an http or https URL', abort: true })
+  .refine((url) => !new URL(url).username && !new URL(url).password, 'must hold no user name or password');
 
 export type Group = 'cluster' | 'probing' | 'serving';
 
-interface Setting {
+export interface Setting {
   group: Group;
   /** What the flag takes. A switch has none. */
   value?: string;
   repeats?: boolean;
+  /** It has no flag, which any user of the machine could read, and no message quotes it. */
+  secret?: boolean;
   about: string;
   schema: z.ZodType;
 }
@@ -139,6 +149,56 @@ export const SETTINGS = {
     about: "where history is kept (the user's data directory)",
     schema: z.string().optional(),
   },
+  localPort: {
+    group: 'serving',
+    value: 'N',
+    about: 'also listen on this port of 127.0.0.1, with no sign-in',
+    schema: whole(0, 65_535).optional(),
+  },
+  tlsCert: {
+    group: 'serving',
+    value: 'FILE',
+    about: 'serve HTTPS with this PEM certificate chain',
+    schema: z.string().optional(),
+  },
+  tlsKey: { group: 'serving', value: 'FILE', about: "that certificate's PEM key", schema: z.string().optional() },
+  signInGrace: {
+    group: 'serving',
+    value: 'TIME',
+    about: 'how long those signed in stay in while their tokens cannot be reviewed (1h)',
+    schema: Duration.refine((ms) => ms <= DAY, 'must be 24h at most').prefault('1h'),
+  },
+  notifyUrl: {
+    group: 'serving',
+    value: 'URL',
+    secret: true,
+    about: 'a Slack-compatible webhook to tell of outages and disturbed rollouts',
+    schema: WebUrl.optional(),
+  },
+  publicUrl: {
+    group: 'serving',
+    value: 'URL',
+    about: 'where people open this dashboard, for links in notifications',
+    schema: WebUrl.optional(),
+  },
+  clusterName: {
+    group: 'serving',
+    value: 'NAME',
+    about: "what notifications call the cluster (the kubeconfig's context)",
+    schema: z.string().optional(),
+  },
+  logLevel: {
+    group: 'serving',
+    value: 'LEVEL',
+    about: 'debug, info, warn or error (info)',
+    schema: z.enum(['debug', 'info', 'warn', 'error'], 'must be debug, info, warn or error').default('info'),
+  },
+  logFormat: {
+    group: 'serving',
+    value: 'FORMAT',
+    about: 'text, json, or auto: text on a terminal (auto)',
+    schema: z.enum(['auto', 'text', 'json'], 'must be auto, text or json').default('auto'),
+  },
 } as const satisfies Record<string, Setting>;
 
 export type Settings = { [Name in keyof typeof SETTINGS]: z.output<(typeof SETTINGS)[Name]['schema']> };
@@ -148,21 +208,12 @@ export function flagOf(name: string): string {
 }
 
 export function settingsIn(groups: Group[]): [string, Setting][] {
-  return Object.entries<Setting>(SETTINGS).filter(([, { group }]) => groups.includes(group));
+  return Object.entries<Setting>(SETTINGS).filter(([, { group, secret }]) => groups.includes(group) && !secret);
 }
 
 /** Checks one value, and names where it came from if it is wrong. */
-export function parseValue<Value>(schema: z.ZodType<Value>, value: unknown, origin: string): Value {
+export function parseValue<Value>(schema: z.ZodType<Value>, value: unknown, origin: string, secret = false): Value {
   const parsed = schema.safeParse(value);
-  if (!parsed.success)
-    throw new UserError(`${origin} ${parsed.error.issues[0]?.message}, not ${JSON.stringify(value)}.`);
-  return parsed.data;
-}
-
-export function readSettings(flags: Record<string, unknown>): Settings {
-  const entries = Object.entries<Setting>(SETTINGS).map(([name, { schema }]) => [
-    name,
-    parseValue(schema, flags[name], flagOf(name)),
-  ]);
-  return Object.fromEntries(entries) as Settings;
+  if (parsed.success) return parsed.data;
+  throw new UserError(`${origin} ${parsed.error.issues[0]?.message}${secret ? '' : `, not ${JSON.stringify(value)}`}.`);
 }

@@ -3,6 +3,7 @@ import { createContext, use, useEffect } from 'react';
 import { SECOND } from '@/lib/text';
 import type { Problem, StreamEvent, ViewInput, ViewName, ViewReply } from '@/lib/wire/views';
 import { withQuery } from './query-string';
+import { leaveIfSignedOut } from './signed-out';
 import { useAt } from './use-at';
 import type { ViewStream } from './view-stream';
 
@@ -42,6 +43,7 @@ async function fetchView(client: QueryClient, view: string, signal: AbortSignal)
   }).catch(() => {
     throw new Error('Hookline does not answer. Is it still running?');
   });
+  leaveIfSignedOut(response);
   if (response.status >= 500) throw new Error(await problemOf(response));
   const event: StreamEvent = response.ok
     ? { view, reply: await response.json() }

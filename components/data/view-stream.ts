@@ -1,5 +1,6 @@
 import { SECOND } from '@/lib/text';
 import type { StreamEvent } from '@/lib/wire/views';
+import { leaveIfSignedOut } from './signed-out';
 
 /** The server sends every view at least every two seconds, so this is three missed beats. */
 export const SILENCE_MS = 6 * SECOND;
@@ -72,6 +73,8 @@ export class ViewStream {
     };
     // An EventSource retries after a dropped connection, but gives up for good after an HTTP error.
     source.onerror = () => {
+      // It does not say which error that was.
+      if (source.readyState === EventSource.CLOSED) fetch('/api/v1/meta').then(leaveIfSignedOut, () => {});
       source.close();
       this.#connectIn(RETRY_MS);
     };

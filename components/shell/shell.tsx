@@ -1,6 +1,7 @@
 import { Webhook } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from '../ui/link';
+import { SignOut } from './account';
 import { ClusterName, Footer } from './cluster';
 import { CommandPalette } from './command-palette';
 import { MomentControl, PastNotice } from './moment';
@@ -35,6 +36,7 @@ export function Shell({ children }: { children: ReactNode }): ReactNode {
               <CommandPalette />
               <ZoneSwitch />
               <ThemeSwitch />
+              <SignOut />
             </div>
           </div>
         </div>

@@ -4,8 +4,9 @@ import { runDashboard } from '@/server/http/dashboard';
 import { type Live, reviewPolicy, startLive } from '@/server/live';
 import type { Settings } from '@/server/settings';
 
-function subjectOf({ source, collector, journal, clock, stop }: Live): Subject {
+function subjectOf({ connection, source, collector, journal, clock, stop }: Live): Subject {
   return {
+    connection,
     source,
     stop,
     isReady: () => collector.hasSynced,

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { Source } from '@/lib/views/source';
+import type { Connection } from '@/server/kube/connection';
 import type { Api } from './bridge';
 import type { Streams } from './streams';
 import { answerView, problem } from './views';
@@ -7,6 +8,8 @@ import { answerView, problem } from './views';
 /** What a dashboard shows: a cluster, or a recording. */
 export interface Subject {
   source: Source;
+  /** The cluster, which also says who may sign in. A recording has none. */
+  connection?: Connection;
   isReady(): boolean;
   /** Calls back after each change. */
   subscribe?(listener: () => void): void;
@@ -37,8 +40,5 @@ export function createApi(subject: Subject, streams: Streams): Api {
       const refusal = subject.review ? subject.review(body.data.target) : 'A recording cannot be probed.';
       return refusal ? problem(409, refusal) : Response.json({}, { status: 202 });
     },
-
-    ready: () =>
-      subject.isReady() ? new Response('ok\n') : new Response('The first sync is not done.\n', { status: 503 }),
   };
 }

@@ -3,7 +3,6 @@ export interface Api {
   view(name: string, request: Request): Response;
   stream(request: Request): Response;
   review(request: Request): Promise<Response>;
-  ready(): Response;
 }
 
 // Next bundles its routes apart from the server and evaluates modules more than once, so they meet on a global.
@@ -19,3 +18,6 @@ export function api(): Api {
   if (!provided) throw new Error('Start Hookline with `npm start` or `hookline`, not with `next`.');
   return provided;
 }
+
+/** The listener sets this request header to the name of whoever signed in with a cookie, percent-encoded. */
+export const USER_HEADER = 'x-hookline-user';

@@ -1,54 +1,62 @@
 import { once } from 'node:events';
-import { createServer, type Server } from 'node:http';
-import type { AddressInfo } from 'node:net';
-import { hostAndPort } from '@/lib/model/target';
-import { errorCode } from '@/server/kube/errors';
+import { cookieKey } from '@/server/access/cookies';
+import { reviewsBy } from '@/server/access/reviews';
+import { Sessions } from '@/server/access/sessions';
+import { SignIn } from '@/server/access/sign-in';
+import { log, startServerLog } from '@/server/log';
 import type { Settings } from '@/server/settings';
 import { UserError } from '@/server/user-error';
 import { createApi, type Subject } from './api';
 import { provideApi } from './bridge';
-import { isLoopback, isLoopbackHostHeader } from './loopback';
-import { type Handler, loadPages } from './pages';
+import type { Site } from './gate';
+import { type Listener, listenLocal, listenMain } from './listener';
+import { loadPages } from './pages';
 import { Streams } from './streams';
 
-async function listen(server: Server, host: string, port: number): Promise<void> {
-  try {
-    await once(server.listen(port, host), 'listening');
-  } catch (error) {
-    const where = hostAndPort(host, port);
-    if (errorCode(error) === 'EADDRINUSE')
-      throw new UserError(`${where} is in use: stop what listens there, or choose another port with --port.`);
-    throw new UserError(`Hookline cannot listen on ${where} (${errorCode(error)}).`);
-  }
+function announce(main: Listener, local: Listener | undefined): void {
+  log.info({ url: main.url }, `Hookline is at ${main.url}`);
+  if (local) log.info({ url: local.url }, `Without sign-in, it is at ${local.url}`);
+  if (!main.onLoopback && main.url.startsWith('http:'))
+    log.warn('Tokens reach this port unencrypted, unless a proxy guards it. For HTTPS, give --tls-cert and --tls-key.');
 }
 
-/** Serves a subject until a signal comes. The port is claimed first, so that a busy one fails before any work. */
-export async function runDashboard({ host, port }: Settings, open: () => Promise<Subject>): Promise<void> {
-  if (!isLoopback(host))
-    throw new UserError(`Hookline has no sign-in, so it listens on loopback only, not on ${host}.`);
-  let started: (handler: Handler) => void = () => {};
-  const handler = new Promise<Handler>((resolve) => {
-    started = resolve;
-  });
-  const server = createServer((request, response) => {
-    if (isLoopbackHostHeader(request.headers.host)) void handler.then((handle) => handle(request, response));
-    else response.writeHead(403, { 'content-type': 'text/plain' }).end('Open Hookline as localhost or 127.0.0.1.\n');
-  });
-  await listen(server, host, port);
-  const signalled = Promise.race([once(process, 'SIGTERM'), once(process, 'SIGINT')]);
+/** Serves a subject until a signal comes. The ports are claimed first, so that a busy one fails before any work. */
+export async function runDashboard(settings: Settings, open: () => Promise<Subject>): Promise<void> {
+  startServerLog(settings);
+  const signalled = Promise.race([once(process, 'SIGTERM'), once(process, 'SIGINT')]).then(() => undefined);
+  let subject: Subject | undefined;
+  let started: (parts: Awaited<Site['started']>) => void = () => {};
+  const site: Site = {
+    isReady: () => subject?.isReady() ?? false,
+    started: new Promise((resolve) => {
+      started = resolve;
+    }),
+  };
+  const main = await listenMain(site, settings);
+  const local = settings.localPort === undefined ? undefined : await listenLocal(site, settings.localPort);
 
   // Loading Next blocks the event loop, so it comes before the first probe.
   const pages = await loadPages();
-  const subject = await open();
+  subject = await Promise.race([open(), signalled]);
+  if (!subject) return;
+  let sessions: Sessions | undefined;
+  if (!main.onLoopback) {
+    if (!subject.connection)
+      throw new UserError(
+        `A recording has no cluster to check tokens, so it is served on loopback only, not on ${settings.host}.`,
+      );
+    sessions = new Sessions(reviewsBy(subject.connection), settings.signInGrace);
+  }
   const streams = new Streams(subject.source);
   subject.subscribe?.(() => streams.changed());
   provideApi(createApi(subject, streams));
-  started(pages);
-  console.error(`Hookline is at http://${hostAndPort(host, (server.address() as AddressInfo).port)}`);
+  started({ pages, signIn: sessions && new SignIn(sessions, cookieKey(settings.dataDir)) });
+  announce(main, local);
 
   await signalled;
   streams.close();
+  sessions?.stop();
+  main.close();
+  local?.close();
   subject.stop();
-  server.close();
-  server.closeAllConnections();
 }

@@ -1,5 +1,5 @@
 import { existsSync, readFileSync } from 'node:fs';
-import type { IncomingMessage, ServerResponse } from 'node:http';
+import { type IncomingMessage, Server, type ServerResponse } from 'node:http';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import type next from 'next';
@@ -22,7 +22,8 @@ export async function loadPages(): Promise<Handler> {
     __NEXT_PRIVATE_STANDALONE_CONFIG: JSON.stringify(JSON.parse(readFileSync(manifest, 'utf8')).config),
   });
   const createNext: typeof next = createRequire(import.meta.url)('next');
-  const app = createNext({ dev: false, dir: PACKAGE_ROOT, quiet: true });
+  // Next would hook upgrade requests on the real server, past the gate. This one never listens.
+  const app = createNext({ dev: false, dir: PACKAGE_ROOT, quiet: true, httpServer: new Server() });
   await app.prepare();
   return app.getRequestHandler();
 }

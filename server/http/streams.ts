@@ -1,9 +1,9 @@
 import { getOrCreate } from '@/lib/collections';
 import type { Source } from '@/lib/views/source';
 import type { StreamEvent } from '@/lib/wire/views';
+import { LIMITS } from './limits';
 import { answerView, problem } from './views';
 
-const MAX_VIEWS = 8;
 const BEAT_MS = 1500;
 /** Updates come at most this often, and take at most this share of the process's time, which probes need more. */
 const MIN_GAP_MS = 80;
@@ -25,7 +25,10 @@ export class Streams {
 
   open(request: Request): Response {
     const views = [...new Set(new URL(request.url).searchParams.getAll('view'))];
-    if (views.length > MAX_VIEWS) return problem(400, `A stream carries at most ${MAX_VIEWS} views.`);
+    if (views.length > LIMITS.viewsPerStream)
+      return problem(400, `A stream carries at most ${LIMITS.viewsPerStream} views.`);
+    if (this.clients.size >= LIMITS.streams)
+      return problem(503, `Hookline has ${LIMITS.streams} streams open already.`);
     let client: Client;
     const body = new ReadableStream<Uint8Array>({
       start: (controller) => {

@@ -2,6 +2,7 @@ import { render } from '@/lib/views';
 import { NotFound } from '@/lib/views/moment';
 import { type Source, TooMuch } from '@/lib/views/source';
 import { VIEWS, type ViewName, type ViewQuery } from '@/lib/wire/views';
+import { log } from '@/server/log';
 
 export type Answer = { reply: unknown } | { status: number; error: string };
 
@@ -22,7 +23,7 @@ export function answerView(source: Source, name: string, parameters: URLSearchPa
   } catch (error) {
     if (error instanceof NotFound) return { status: 404, error: error.message };
     if (error instanceof TooMuch) return { status: 422, error: error.message };
-    console.error(error);
+    log.error({ err: error, view: name }, `The view ${name} failed.`);
     return { status: 500, error: 'Hookline failed to work out this view. Its log has the cause.' };
   }
 }

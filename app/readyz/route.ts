@@ -1,7 +1,0 @@
-import { api } from '@/server/http/bridge';
-
-export const dynamic = 'force-dynamic';
-
-export function GET(): Response {
-  return api().ready();
-}
