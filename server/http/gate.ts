@@ -19,8 +19,16 @@ export interface Site {
 /** No page takes a POST, so Next's server actions are out of reach. */
 const TAKES_POST = /^\/(api\/|sign-(in|out)$)/;
 
+function isPath(path: string): boolean {
+  try {
+    return decodeURIComponent(path).length > 0 && path.startsWith('/');
+  } catch {
+    return false;
+  }
+}
+
 function faultOf({ request: { method, headers }, path }: Exchange): [number, string] | undefined {
-  if (!path.startsWith('/')) return [400, 'The request must name a path.'];
+  if (!isPath(path)) return [400, 'The path is malformed.'];
   if (headers['transfer-encoding']) return [411, 'Send a Content-Length.'];
   if (Number(headers['content-length']) > LIMITS.bodyBytes)
     return [413, `A body may have ${LIMITS.bodyBytes / 1024} KiB at most.`];
