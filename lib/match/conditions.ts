@@ -1,3 +1,4 @@
+import { memo } from '../memo';
 import type { Admission } from '../model/target';
 import { type Expression, parseExpression } from './expression';
 import {
@@ -114,7 +115,7 @@ function evaluate(expression: Expression, knowledge: Knowledge): Verdict {
   }
 }
 
-const parsed = new WeakMap<Condition, Expression>();
+const parsed = memo(({ expression }: Condition) => parseExpression(expression));
 
 /** Each condition's verdict on a request that the rules took as `as`. */
 export function judgeConditions(
@@ -125,9 +126,5 @@ export function judgeConditions(
 ): { name: string; verdict: Verdict }[] {
   if (conditions.length === 0) return [];
   const knowledge = knowledgeOf(request, as, cluster);
-  return conditions.map((condition) => {
-    const expression = parsed.get(condition) ?? parseExpression(condition.expression);
-    parsed.set(condition, expression);
-    return { name: condition.name, verdict: evaluate(expression, knowledge) };
-  });
+  return conditions.map((condition) => ({ name: condition.name, verdict: evaluate(parsed(condition), knowledge) }));
 }

@@ -1,4 +1,5 @@
-import { getOrCreate } from '../collections';
+import { groupBy } from '../collections';
+import { memo } from '../memo';
 import type { ApiResource, ClusterState } from '../model/facts';
 import type { Resource } from './request';
 
@@ -9,25 +10,21 @@ export interface Served extends ApiResource {
 
 type Apis = ClusterState['api'];
 
-const indexes = new WeakMap<Apis, Map<string, Served[]>>();
-
-/** Every version of each resource that discovery lists, by `group/resource`. */
-export function servedResources(apis: Apis): ReadonlyMap<string, Served[]> {
-  let index = indexes.get(apis);
-  if (index) return index;
-  index = new Map();
-  for (const [groupVersion, { resources }] of apis) {
+const indexOf = memo((apis: Apis) => {
+  const all = [...apis].flatMap(([groupVersion, { resources }]) => {
     const [group = '', version = ''] = groupVersion.split('/');
-    for (const resource of resources) {
-      getOrCreate(index, `${group}/${resource.name}`, () => []).push({ ...resource, group, version });
-    }
-  }
-  indexes.set(apis, index);
-  return index;
+    return resources.map((resource): Served => ({ ...resource, group, version }));
+  });
+  return groupBy(all, ({ name }) => name).set('*', all);
+});
+
+/** Each version of each resource of this name that discovery lists, in any group. `*` gives them all. */
+export function servedNamed(apis: Apis, resource: string): Served[] {
+  return indexOf(apis).get(resource) ?? [];
 }
 
 export function versionsOf(apis: Apis, group: string, resource: string): Served[] {
-  return servedResources(apis).get(`${group}/${resource}`) ?? [];
+  return servedNamed(apis, resource).filter((served) => served.group === group);
 }
 
 /** The resource that holds objects of this apiVersion and kind. */

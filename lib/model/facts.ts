@@ -32,6 +32,18 @@ const ApiResource = z.object({
 });
 export type ApiResource = z.infer<typeof ApiResource>;
 
+/** A controller's report that a webhook kept it from creating something: nearly always a pod. */
+const Casualty = z.object({
+  namespace: z.string(),
+  kind: z.string(),
+  name: z.string(),
+  webhook: z.string(),
+  /** The webhook answered, with a denial. */
+  denied: z.boolean(),
+  reportedAt: z.number(),
+});
+export type Casualty = z.infer<typeof Casualty>;
+
 export const CLUSTER_FACTS = {
   /** One, under the empty key. */
   observer: Observer,
@@ -41,6 +53,8 @@ export const CLUSTER_FACTS = {
   crd: z.object({ established: z.boolean() }),
   /** Aggregated discovery, by `group/version`. The core group's key is `/v1`. */
   api: z.object({ stale: z.boolean(), resources: z.array(ApiResource) }),
+  /** By `namespace/Kind/name`. */
+  casualty: Casualty,
 };
 
 /** How well Hookline sees one backend. Absent until the backend's watches have synced. */

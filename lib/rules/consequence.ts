@@ -1,14 +1,51 @@
-import type { ClusterState } from '../model/facts';
-import type { Target } from '../model/target';
+import { namesIn, type Selection, selectNamespaces } from '../match/namespaces';
+import { type Interception, interceptionsOf } from '../match/reach';
+import type { Surroundings } from '../match/request';
+import { isEmpty } from '../match/selectors';
+import type { Admission, Target } from '../model/target';
 import { list } from '../text';
 
+function placeOf(admission: Admission, selection: Selection): string {
+  const { count, names } = selection;
+  if (names.length === 0) return isEmpty(admission.namespaceSelector) ? 'every namespace' : 'the namespaces it selects';
+  if (count === 1) return `namespace ${namesIn(selection, 'taken', 1)[0]}`;
+  // A condition may spare a namespace too.
+  if (admission.matchConditions.length > 0) return `up to ${count} namespaces`;
+  return `${count === names.length ? 'all ' : ''}${count} namespaces`;
+}
+
+function admissionImpact(admission: Admission, cluster: Surroundings, partly: boolean): string {
+  const selection = selectNamespaces(cluster, admission.namespaceSelector);
+  const nowhere = selection.count === 0 && selection.names.length > 0;
+  const intercepted = interceptionsOf(admission, cluster);
+  const reachable = intercepted.filter(({ scope }) => !nowhere || scope !== 'namespaced');
+  const [lead] = reachable;
+  const outcome = admission.failurePolicy === 'Fail' ? 'blocked' : 'unchecked';
+  if (!lead) {
+    return `no request is ${outcome} yet (${intercepted.length > 0 ? 'it selects no namespace' : 'its rules take none'})`;
+  }
+
+  const isPlaced = ({ scope }: Interception): boolean => !nowhere && (scope === 'namespaced' || scope === 'both');
+  const alike = reachable.filter((each) => each.doing === lead.doing && isPlaced(each) === isPlaced(lead));
+  const names = new Set(alike.map(({ what }) => what));
+  const selective = !isEmpty(admission.namespaceSelector) && alike.some(({ scope }) => scope === 'own');
+  let what = lead.what.startsWith('anything') ? lead.what : list(names, 2).replace(/ more$/, ' more kinds');
+  if (nowhere && lead.scope === 'both') what = 'cluster-scoped objects';
+  if (selective || !isEmpty(admission.objectSelector))
+    what = `some ${what.replace(/^anything( cluster-scoped)?/, '$1 objects').trim()}`;
+
+  const others = reachable.some((each) => each.served && !alike.includes(each)) ? ', among other requests,' : '';
+  const certain = admission.matchConditions.length === 0 && lead.served;
+  const verb = outcome === 'blocked' ? (certain ? 'is' : 'may be') : certain ? 'goes' : 'may go';
+  const place = isPlaced(lead) ? ` in ${placeOf(admission, selection)}` : '';
+  return `${lead.doing} ${what}${others} ${verb} ${partly ? 'partly ' : ''}${outcome}${place}`;
+}
+
 /** What a failure of this target does to users, as a clause. `partly` is for one that fails only some calls. */
-export function impactOf(target: Target, _cluster: ClusterState, partly: boolean): string {
-  const verb = partly ? 'partly ' : '';
-  if (target.api) return `the API ${target.api.group}/${target.api.version} is ${verb}unavailable`;
-  if (target.conversion) return `reading and writing ${target.configuration} across versions is ${verb}blocked`;
-  const resources = list(target.admission?.rules.flatMap((rule) => rule.resources) ?? []);
-  return target.admission?.failurePolicy === 'Ignore'
-    ? `requests for ${resources} ${partly ? 'may ' : ''}pass unchecked`
-    : `requests for ${resources} are ${verb}blocked`;
+export function impactOf(target: Target, cluster: Surroundings, partly: boolean): string {
+  const degree = partly ? 'partly ' : '';
+  if (target.admission) return admissionImpact(target.admission, cluster, partly);
+  return target.api
+    ? `the API ${target.api.group}/${target.api.version} is ${degree}unavailable`
+    : `reading and writing ${target.configuration} across versions is ${degree}blocked`;
 }

@@ -2,11 +2,15 @@ import type { Judgement } from '../health/judgement';
 import { type Finding, rankFindings } from '../model/finding';
 import type { Target } from '../model/target';
 import { certExpiring } from './ahead/cert-expiring';
+import { dependencyCycle, selfDeadlock } from './ahead/deadlock';
 import { discoveryStale } from './ahead/discovery-stale';
 import { flapping } from './ahead/flapping';
+import { interceptsSystem } from './ahead/intercepts-system';
+import { namespaceStuck } from './ahead/namespace-stuck';
 import { replicasDisagree } from './ahead/replicas-disagree';
 import { servingNotReady } from './ahead/serving-not-ready';
 import { startupBudget } from './ahead/startup-budget';
+import { timeoutBudget } from './ahead/timeout-budget';
 import { failures } from './failures';
 import type { BackendRule, Observed, Setup, SetupRule, TargetRule } from './rule';
 import { noDisruptionBudget, replicasOnOneNode, rolloutCanEmpty, singleReplica } from './weak/availability';
@@ -22,7 +26,14 @@ const OBSERVED_TARGET_RULES: TargetRule[] = [failures, discoveryStale, certExpir
 
 const OBSERVED_BACKEND_RULES: BackendRule[] = [servingNotReady, startupBudget];
 
-const STATIC_TARGET_RULES: SetupRule[] = [tlsVerificationOff];
+const STATIC_TARGET_RULES: SetupRule[] = [
+  selfDeadlock,
+  dependencyCycle,
+  namespaceStuck,
+  interceptsSystem,
+  timeoutBudget,
+  tlsVerificationOff,
+];
 
 const STATIC_BACKEND_RULES: BackendRule<Setup>[] = [
   noReadinessProbe,

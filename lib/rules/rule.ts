@@ -3,6 +3,7 @@ import type { Judgement } from '../health/judgement';
 import { type BackendState, type ClusterState, IN_CLUSTER, SINGLE } from '../model/facts';
 import type { Finding } from '../model/finding';
 import type { Address, Target } from '../model/target';
+import type { Workload } from '../model/workload';
 import { shell } from '../text';
 
 /** A backend as it is configured. Manifests give this much, so rules that need no more also serve `lint`. */
@@ -12,6 +13,8 @@ export interface Setup {
   cluster: ClusterState;
   /** Those of every backend. */
   allTargets: readonly Target[];
+  /** Those behind any backend, by its id. */
+  workloadsOf(backend: string): Workload[];
 }
 
 /** A backend as it is seen to behave. */

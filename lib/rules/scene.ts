@@ -5,6 +5,7 @@ import { type Health, type Judgement, judgeBackend } from '../health/judgement';
 import type { ClusterState } from '../model/facts';
 import { compareStatus, type Finding } from '../model/finding';
 import type { Target } from '../model/target';
+import type { Workload } from '../model/workload';
 import { SECOND } from '../text';
 import { findingsOf } from './index';
 import type { Observed } from './rule';
@@ -70,7 +71,7 @@ export class Scene {
     const now = Math.max(changedAt, this.at - (this.at % REPORT_TICK_MS));
     const key = `${this.sharedKey} ${history.version} ${now}`;
     const cached = reportCache.get(history);
-    const report = cached?.key === key ? cached.report : reportOf(history, this.shared, now);
+    const report = cached?.key === key ? cached.report : reportOf(this.fold, history, this.shared, now);
     reportCache.set(history, { key, report });
     return report;
   }
@@ -81,11 +82,14 @@ function sharedAt(fold: Fold, at: number): Shared {
   return { cluster: fold.cluster.at(at), allTargets: allTargets.sort((a, b) => compareText(a.id, b.id)) };
 }
 
-function reportOf(history: BackendHistory, shared: Shared, now: number): BackendReport | undefined {
+function reportOf(fold: Fold, history: BackendHistory, shared: Shared, now: number): BackendReport | undefined {
   const state = history.facts.at(now);
   if (!history.address || state.target.size === 0) return undefined;
   const { targets: judgements, worst } = judgeBackend(state, [...state.target.values()]);
-  const observed: Observed = { ...shared, address: history.address, state, now, history };
+  const workloadsOf = (id: string): Workload[] => [
+    ...(fold.backends.get(id)?.facts.tables.workload.at(now).values() ?? []),
+  ];
+  const observed: Observed = { ...shared, address: history.address, state, now, history, workloadsOf };
   let targets: TargetReport[] | undefined;
   return {
     ...observed,

@@ -5,6 +5,8 @@ import { discoveryView } from './discovery';
 import { availabilityView, historyView } from './history';
 import { type Moment, momentOf } from './moment';
 import { overviewView, targetsView } from './overview';
+import { reachView } from './reach';
+import { requestView } from './request';
 import { disruptionsView, rolloutsView, rolloutView, wallView } from './rollouts';
 import type { Source } from './source';
 
@@ -16,6 +18,8 @@ const RENDERERS: Renderers = {
   targets: targetsView,
   backend: backendView,
   timeline: timelineView,
+  reach: reachView,
+  request: requestView,
   certificates: certificatesView,
   discovery: discoveryView,
   disruptions: disruptionsView,

@@ -1,12 +1,25 @@
 import { z } from 'zod';
+import { Operation } from '../match/request';
 import { Meta } from './common';
 import { BackendView, CertificatesView, DiscoveryView, OverviewView, TargetsView } from './health';
 import { AvailabilityView, Grade, HistoryView, Period } from './history';
+import { ReachView, RequestView } from './reach';
 import { DisruptionsView, RolloutsView, RolloutView, WallView } from './rollout';
 import { TimelineView } from './timeline';
 
 const Instant = z.iso.datetime({ offset: true }).transform((text) => Date.parse(text));
 const Name = z.string().min(1).max(1024);
+const LabelList = z
+  .string()
+  .max(4096)
+  .transform((text) =>
+    text.split(',').flatMap((pair) => (pair.trim() ? [pair.split('=').map((part) => part.trim())] : [])),
+  )
+  .refine(
+    (pairs) => pairs.every((pair) => pair.length === 2 && /^[\w./-]+$/.test(pair[0] ?? '')),
+    'write them as key=value, with commas between',
+  )
+  .transform((pairs): Record<string, string> => Object.fromEntries(pairs));
 
 /** Every view takes `at`, and then shows the cluster as it was at that moment. */
 const Moment = z.object({ at: Instant.optional() });
@@ -26,6 +39,22 @@ export const VIEWS = {
     about: "A backend's timeline. Without `from`, the last `lastMs`, or five minutes. Without `to`, up to now",
     query: Range.extend({ backend: Name, target: Name.optional(), lastMs: z.coerce.number().positive().optional() }),
     reply: TimelineView,
+  },
+  reach: {
+    about: 'What a target intercepts, and what it has stopped',
+    query: Moment.extend({ target: Name }),
+    reply: ReachView,
+  },
+  request: {
+    about: 'The webhooks that a request is sent to, in order. Without `labels`, as a=b,c=d, they count as unknown',
+    query: Moment.extend({
+      operation: Operation.default('CREATE'),
+      resource: Name.default('pods'),
+      namespace: Name.default('default'),
+      labels: LabelList.optional(),
+      user: Name.optional(),
+    }),
+    reply: RequestView,
   },
   certificates: { about: 'Served chains and bundles', query: Moment, reply: CertificatesView },
   discovery: { about: 'Aggregated APIs', query: Moment, reply: DiscoveryView },

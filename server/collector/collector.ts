@@ -9,6 +9,7 @@ import { type Heartbeat, type Reachability, startHeartbeat } from '@/server/kube
 import type { Declared } from '@/server/objects/targets';
 import { Probing, type ProbingOptions } from '@/server/prober/probing';
 import { Backend, retire } from './backend';
+import { CasualtyFollower } from './casualty-follower';
 import { ClusterFollower } from './cluster-follower';
 import { coalesced, WatchPool } from './watch-pool';
 
@@ -25,6 +26,7 @@ export class Collector {
   /** Whether the first sync is done. It stays so while the API server is away. */
   hasSynced = false;
   private readonly cluster: ClusterFollower;
+  private readonly casualties: CasualtyFollower;
   private readonly heartbeat: Heartbeat;
   private readonly ticker: NodeJS.Timeout;
   private reach: Reachability | undefined;
@@ -43,12 +45,9 @@ export class Collector {
       retire(journal, at, id, ['sight', 'probe', 'pace', 'calls', 'chain', 'trust']);
     this.probing = new Probing(connection, journal, clock, options);
     this.pool = new WatchPool(connection);
-    this.cluster = new ClusterFollower(
-      connection,
-      this.pool,
-      journal,
-      coalesced(() => this.refresh()),
-    );
+    const refresh = coalesced(() => this.refresh());
+    this.cluster = new ClusterFollower(connection, this.pool, journal, refresh);
+    this.casualties = new CasualtyFollower(this.pool, journal, clock, () => this.isLive, refresh);
     let contacted: (reach: Reachability) => void = () => {};
     this.firstContact = new Promise((resolve) => {
       contacted = resolve;
@@ -81,6 +80,7 @@ export class Collector {
     clearTimeout(this.catchingUp);
     this.heartbeat.stop();
     this.cluster.stop();
+    this.casualties.stop();
     for (const backend of this.backends.values()) backend.stop(at);
   }
 
@@ -158,7 +158,7 @@ export class Collector {
         message,
         context: this.connection.podNamespace === undefined ? this.connection.context : IN_CLUSTER,
         version: this.reach?.reachable ? this.reach.version : last?.value?.version,
-        denied: this.cluster.denied,
+        denied: [...this.cluster.denied, ...this.casualties.denied],
         outageAfterMs: (outageAttempts - 1) * outageSpacing,
       },
     );

@@ -1,13 +1,13 @@
+import { namesIn, selectNamespaces } from '@/lib/match/namespaces';
+import { Operation, type Resource } from '@/lib/match/request';
+import { kindOf, servedNamed } from '@/lib/match/resources';
+import { covers, takesSomeVersion } from '@/lib/match/rules';
 import type { ClusterState } from '@/lib/model/facts';
-import { selects } from '@/lib/model/selector';
 import type { Target } from '@/lib/model/target';
 import type { ReviewSubject } from '@/server/probes/review';
 
-const OPERATIONS = ['CREATE', 'UPDATE', 'DELETE', 'CONNECT'];
 /** Under a wildcard, the kinds whose minimal object is least likely to upset a handler. */
 const PREFERRED = ['configmaps', 'pods'];
-
-const covers = (patterns: string[], value: string): boolean => patterns.includes('*') || patterns.includes(value);
 
 /** A request that the target's rules match, or undefined if the cluster serves no such resource. */
 export function reviewSubjectOf(
@@ -22,42 +22,42 @@ export function reviewSubjectOf(
   }
   if (!admission) return undefined;
   const type = target.kind === 'mutating' ? 'mutating' : 'validating';
-  const namespace =
-    [...cluster.namespace].find(([, { labels }]) => selects(admission.namespaceSelector, labels))?.[0] ?? 'default';
+  const [namespace = 'default'] = namesIn(selectNamespaces(cluster, admission.namespaceSelector), 'taken', 1);
 
   const candidates = admission.rules.flatMap((rule) => {
-    const operation = OPERATIONS.find((each) => covers(rule.operations, each));
-    return [...cluster.api].flatMap(([groupVersion, { resources }]) => {
-      const [group = '', version = ''] = groupVersion.split('/');
-      if (!operation || !covers(rule.apiGroups, group) || !covers(rule.apiVersions, version)) return [];
-      return resources
-        .filter(({ namespaced }) => rule.scope !== (namespaced ? 'Cluster' : 'Namespaced'))
-        .flatMap((resource) =>
-          rule.resources.flatMap((pattern): Extract<ReviewSubject, { operation: string }>[] => {
-            const [name = '', sub = '*'] = pattern.split('/');
-            const part = resource.subresources.find((each) => each.name === sub);
-            if (!covers([name], resource.name) || (sub !== '*' && !part)) return [];
-            const kind = {
-              group: part?.version ? part.group : group,
-              version: part?.version || version,
-              kind: part?.kind || resource.kind,
-            };
-            const where = resource.namespaced ? namespace : undefined;
-            return [
-              {
-                type,
-                reviewVersions,
-                operation,
-                resource: { group, version, resource: resource.name },
-                subResource: part?.name,
-                kind,
-                namespace: where,
-              },
-            ];
-          }),
-        );
+    const operation = Operation.options.find((each) => covers(rule.operations, each));
+    if (!operation) return [];
+    return rule.resources.flatMap((pattern) => {
+      const [name = '', part = '*'] = pattern.split('/');
+      const subresource = part === '*' ? undefined : part;
+      return servedNamed(cluster.api, name).flatMap(({ group, version, name: resource, namespaced }) => {
+        const request = {
+          operation,
+          group,
+          version,
+          resource,
+          subresource,
+          namespace: namespaced ? namespace : undefined,
+        };
+        return covers(rule.apiVersions, version) && takesSomeVersion(rule, request, request) ? [request] : [];
+      });
     });
   });
-  const plain = candidates.filter(({ subResource }) => !subResource);
-  return plain.find(({ resource }) => PREFERRED.includes(resource.resource)) ?? plain[0] ?? candidates[0];
+  const rank = ({ resource, subresource }: Resource): number =>
+    subresource ? 2 : Number(!PREFERRED.includes(resource));
+  for (const request of candidates.sort((a, b) => rank(a) - rank(b))) {
+    const { operation, group, version, resource, subresource: subResource } = request;
+    const kind = kindOf(cluster.api, request);
+    if (kind)
+      return {
+        type,
+        reviewVersions,
+        operation,
+        resource: { group, version, resource },
+        subResource,
+        kind,
+        namespace: request.namespace,
+      };
+  }
+  return undefined;
 }

@@ -34,6 +34,7 @@ export function clusterWith(
   return {
     observer: new Map(),
     node: new Map(),
+    casualty: new Map(),
     crd: new Map([['widgets.example.com', { established: true }]]),
     api: new Map(Object.entries(APIS).map(([key, resources]) => [key, { stale: false, resources }])),
     namespace: new Map(
