@@ -84,12 +84,23 @@ function eventMarks(history: BackendHistory, _from: number, to: number): Mark[] 
   );
 }
 
-/** An operator may wait for any CRD, not only those that it converts. */
-function crdMarks(_history: BackendHistory, from: number, to: number, fold: Fold): Mark[] {
+/** Those that its targets concern, and any that came while a pod was starting, since it may have waited for them. */
+function crdMarks(history: BackendHistory, from: number, to: number, fold: Fold): Mark[] {
+  const { target, pod } = history.facts.tables;
+  const groups = new Set(
+    [...target.values()].flatMap((series) => {
+      const { conversion, admission } = series.lastKnown(to) ?? {};
+      return conversion ? [conversion.group] : (admission?.rules.flatMap(({ apiGroups }) => apiGroups) ?? []);
+    }),
+  );
+  const matters = (name: string, at: number): boolean =>
+    groups.has(name.slice(name.indexOf('.') + 1)) ||
+    [...pod.at(at).values()].some(({ reached, terminating }) => reached.ready === undefined && !terminating);
   const names = new Map<number, string[]>();
   for (const [name, { entries }] of fold.cluster.tables.crd.sorted()) {
     for (const { at, value } of entries) {
       if (!value?.established || at < from || at > to || fold.observer.at(at - 1)?.state !== 'live') continue;
+      if (!matters(name, at)) continue;
       // A chart installs its CRDs in a burst, which one marker stands for.
       const burst = [...names.keys()].find((other) => Math.abs(other - at) < SECOND) ?? at;
       names.set(burst, [...(names.get(burst) ?? []), name]);

@@ -65,7 +65,7 @@ function evidenceFor({ address, state, now }: BackendReport, { target, answers }
   else if (calls && failedCalls(calls) > 0)
     apiserver = { state: 'warning', text: `${failedCalls(calls)} of ${count(calls.total, 'call')} failed` };
   else if (calls && calls.total > 0) apiserver = ok(`${count(calls.total, 'call')}, none failed`);
-  else if (all(passed('proxy'))) apiserver = ok('Reaches the pods');
+  else if (all(passed('proxy'))) apiserver = untested('Reaches the pods. No call seen');
 
   return {
     configuration: target.dormant

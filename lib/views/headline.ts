@@ -27,7 +27,7 @@ export function unlessFresh({ meta }: Moment, headline: Headline): Headline {
   if (state === 'off') return { status: 'unknown', text: 'Nothing was observed at this time.' };
   return {
     status: 'unknown',
-    text: since ? `Last seen: ${asClause(headline.text)}` : (message ?? 'The API server is away.'),
+    text: since ? `As last seen. ${headline.text}` : (message ?? 'The API server is away.'),
   };
 }
 

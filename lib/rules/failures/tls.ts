@@ -1,3 +1,5 @@
+import { servedChains } from '../../health/chains';
+import type { Certificate } from '../../model/certificate';
 import type { Fix } from '../../model/finding';
 import { probeKey } from '../../model/probe';
 import { serverName } from '../../model/target';
@@ -41,6 +43,11 @@ function lastMover({
   return certificateAt === undefined ? undefined : { side: 'certificate', at: certificateAt };
 }
 
+function leafIs({ state, affected }: Failure, test: (leaf: Certificate) => boolean): boolean {
+  const leaf = servedChains(state).find(({ key }) => key === affected[0]?.key)?.chain[0];
+  return !leaf || test(leaf);
+}
+
 export const TLS_FAILURES: Explainers = {
   'not-tls': (failure) => ({
     step: 'tls',
@@ -81,7 +88,7 @@ export const TLS_FAILURES: Explainers = {
 
   'cert-expired': (failure) => ({
     step: 'tls',
-    summary: `${who(failure)} serves a chain with an expired certificate.`,
+    summary: `${who(failure)} serves ${leafIs(failure, ({ notAfter }) => notAfter < failure.now) ? 'an expired certificate' : 'a certificate whose CA has expired'}.`,
     fix: restartFix(
       failure,
       'Renew the certificate, and the bundle too if it is the CA. If that is done, the pods have not loaded it: restart them.',
@@ -90,7 +97,7 @@ export const TLS_FAILURES: Explainers = {
 
   'cert-not-yet-valid': (failure) => ({
     step: 'tls',
-    summary: `${who(failure)} serves a chain with a certificate that is not valid yet.`,
+    summary: `${who(failure)} serves a certificate ${leafIs(failure, ({ notBefore }) => notBefore > failure.now) ? 'that' : 'whose CA'} is not valid yet.`,
     fix: { text: 'Check the clock of whatever issued it, and issue it again with a start in the past.' },
   }),
 
