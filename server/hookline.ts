@@ -43,6 +43,12 @@ command('check [TARGET...]', 'take one look at every target, or at the named one
     exit(await (await import('./commands/check')).check(patterns, readSettings(flags), flags)),
   );
 
+program
+  .command('lint <PATH...>')
+  .description('run the static rules on manifests: files, folders, or - for standard input')
+  .option('--json', 'print the result as JSON')
+  .action(async (paths: string[], flags: Flags) => exit(await (await import('./commands/lint')).lint(paths, flags)));
+
 function fail(error: unknown): void {
   // Commander has printed its own message.
   if (!(error instanceof CommanderError))

@@ -6,10 +6,34 @@ import { backendName, CONFIGURATION_RESOURCE } from '../../model/target';
 import { ownerKey } from '../../model/workload';
 import { list } from '../../text';
 import { kubectl, kubectlIn } from '../rule';
-import type { Explainers, Failure } from './explanation';
+import type { Explainers, Explanation, Failure } from './explanation';
 
 export function editCommand(failure: Pick<Failure, 'cluster' | 'target'>): string {
   return kubectl(failure, 'edit', CONFIGURATION_RESOURCE[failure.target.kind], failure.target.configuration);
+}
+
+export function servicePortMissing(
+  failure: Pick<Failure, 'address' | 'state' | 'cluster' | 'target'>,
+): Required<Explanation> {
+  const { address, state } = failure;
+  const ports = state.service.get(SINGLE)?.ports ?? [];
+  const confused = ports.find(({ targetPort }) => targetPort === address.port);
+  const offered = list(
+    ports.map(({ port }) => String(port)),
+    5,
+    'or',
+  );
+  return {
+    step: 'service',
+    summary: `The Service ${backendName(address)} has no port ${address.port}.`,
+    observed: `The configuration asks for port ${address.port}. The Service offers ${offered || 'no TCP port'}.`,
+    fix: {
+      text: confused
+        ? `${address.port} is the targetPort. The configuration must name the Service's own port, ${confused.port}.`
+        : `Add port ${address.port} to the Service, or name one of its ports in the configuration.`,
+      command: editCommand(failure),
+    },
+  };
 }
 
 export const SERVICE_FAILURES: Explainers = {
@@ -38,27 +62,7 @@ export const SERVICE_FAILURES: Explainers = {
     };
   },
 
-  'service-port-missing': (failure) => {
-    const { address, state } = failure;
-    const ports = state.service.get(SINGLE)?.ports ?? [];
-    const confused = ports.find(({ targetPort }) => targetPort === address.port);
-    const offered = list(
-      ports.map(({ port }) => String(port)),
-      5,
-      'or',
-    );
-    return {
-      step: 'service',
-      summary: `The Service ${backendName(address)} has no port ${address.port}.`,
-      observed: `The configuration asks for port ${address.port}. The Service offers ${offered || 'no TCP port'}.`,
-      fix: {
-        text: confused
-          ? `${address.port} is the targetPort. The configuration must name the Service's own port, ${confused.port}.`
-          : `Add port ${address.port} to the Service, or name one of its ports in the configuration.`,
-        command: editCommand(failure),
-      },
-    };
-  },
+  'service-port-missing': servicePortMissing,
 
   'service-unsupported': ({ address, state }) => ({
     step: 'service',
