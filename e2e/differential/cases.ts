@@ -1,10 +1,11 @@
 import { type Call, eventually, request, Sandbox, type Target } from '@/e2e/lab';
+import { addressSetups } from './addresses';
 import { certificateSetups } from './certificates';
 import { handlerSetups } from './handlers';
 import { routingSetups } from './routing';
 import type { RealStatus, Setup } from './setup';
 
-export const setups: Setup[] = [...routingSetups, ...handlerSetups, ...certificateSetups];
+export const setups: Setup[] = [...routingSetups, ...addressSetups, ...handlerSetups, ...certificateSetups];
 
 /** What real calls through the API server showed. */
 export interface Truth {

@@ -1,8 +1,9 @@
 // `hookline check` against the real API server: for each set-up, both must tell the same story.
 import { beforeAll, describe, expect, test } from 'vitest';
 import { type Finished, type LocalBackend, runHookline, Sandbox } from '@/e2e/lab';
+import { LOOPBACK_URL } from './addresses';
 import { type Case, install, measureAll, settle, setups, type Truth } from './cases';
-import { HEADLESS, LOOPBACK_URL } from './routing';
+import { HEADLESS } from './routing';
 import type { Route } from './setup';
 
 interface Reported {

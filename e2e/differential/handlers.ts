@@ -12,12 +12,12 @@ import {
   REFUSED,
   type Setup,
   TIMED_OUT,
+  UNAVAILABLE,
 } from './setup';
 
 const NOT_FOUND = /could not find the requested resource|404 page not found/;
 const INVALID = /invalid webhook response/;
 const CHOSEN = /the lab chose this status/;
-const UNAVAILABLE = /service unavailable/;
 const review = { review: true };
 const failOpen = { spec: { failurePolicy: 'Ignore' } };
 

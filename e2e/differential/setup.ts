@@ -40,6 +40,7 @@ export type Extras = Partial<Omit<Setup, 'title' | 'build'>>;
 export const BOTH_ROUTES: Route[] = ['direct', 'port-forward'];
 export const REFUSED = /connection refused/;
 export const TIMED_OUT = /deadline exceeded|timeout|request canceled/i;
+export const UNAVAILABLE = /service unavailable/;
 export const UNTRUSTED = /unknown authority/;
 
 /** For a set-up whose calls hang, so that the test waits little for them. */
