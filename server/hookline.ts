@@ -49,6 +49,27 @@ program
   .option('--json', 'print the result as JSON')
   .action(async (paths: string[], flags: Flags) => exit(await (await import('./commands/lint')).lint(paths, flags)));
 
+command('wait <TARGET...>', 'return once the targets exist and really serve', ['cluster', 'probing'])
+  .option('--timeout <TIME>', 'how long to wait (2m)')
+  .option('--json', 'print the result as JSON')
+  .action(async (patterns: string[], flags: Flags) =>
+    exit(await (await import('./commands/wait')).wait(patterns, readSettings(flags), flags)),
+  );
+
+command('watch <KIND/NAME> [COMMAND...]', 'follow a rollout and give its verdict', ['cluster', 'probing'])
+  .usage('KIND/NAME [options] [-- COMMAND...]')
+  .option('-n, --namespace <NS>', "the workload's namespace (that of the kubeconfig context)")
+  .option('--max-down <TIME>', 'how long calls may fail, down and degraded together, with exit code 0 (0ms)')
+  .option('--timeout <TIME>', 'for COMMAND and the rollout together (10m from the end of COMMAND)')
+  .option('--json', 'print the result as JSON')
+  .action(async (name: string, words: string[], flags: Flags) => {
+    // Without the dashes, the command's own flags would be taken for ours.
+    if (words.length > 0 && process.argv.at(-words.length - 1) !== '--') {
+      throw new UserError('Write the workload as KIND/NAME, and put -- before the command.');
+    }
+    exit(await (await import('./commands/watch')).watch(name, words, readSettings(flags), flags));
+  });
+
 function fail(error: unknown): void {
   // Commander has printed its own message.
   if (!(error instanceof CommanderError))

@@ -9,6 +9,8 @@ import { Collector } from './collector/collector';
 import { Journal } from './journal';
 import { type Connection, connect } from './kube/connection';
 import type { ProbingOptions } from './prober/probing';
+import { readSample } from './sample/manifest';
+import { Sampler } from './sample/sampler';
 import type { Settings } from './settings';
 import { UserError } from './user-error';
 
@@ -23,6 +25,8 @@ export interface Live {
   journal: Journal;
   collector: Collector;
   source: Source;
+  /** Present with --sample. */
+  sampler?: Sampler;
   stop(): void;
 }
 
@@ -39,16 +43,19 @@ export function reviewPolicy(
 
 /** The composition root for everything that looks at a cluster. Throws a UserError if it cannot be reached. */
 export async function startLive(options: ProbingOptions): Promise<Live> {
+  const sample = options.settings.sample === undefined ? undefined : await readSample(options.settings.sample);
   const connection = await connect(options.settings);
   const clock = new Clock();
   const journal = new Journal(new Fold());
   const collector = new Collector(connection, journal, clock, options);
+  const sampler = sample && new Sampler(sample, collector.probing);
   const sweeper = setInterval(
     () => journal.fold.forget(clock.now() - MEMORY.keepMs, clock.now() - MEMORY.atMostMs),
     MEMORY.sweepMs,
   );
   const stop = (): void => {
     clearInterval(sweeper);
+    sampler?.stop();
     collector.stop();
     clock.stop();
     connection.close();
@@ -60,7 +67,13 @@ export async function startLive(options: ProbingOptions): Promise<Live> {
     stop();
     throw new UserError(contact.message);
   }
-  return { connection, clock, journal, collector, source: foldSource(journal.fold, () => clock.now()), stop };
+  return { connection, clock, journal, collector, sampler, source: foldSource(journal.fold, () => clock.now()), stop };
+}
+
+/** Waits for the attempts that began before a time, since their results are dated from then. */
+export function attemptsEnded({ collector, sampler }: Live, time: number, timeoutMs: number): Promise<boolean> {
+  const isOut = (): boolean => [...collector.backends.values()].some(({ prober }) => prober.isOutSince(time));
+  return until(() => !isOut() && !sampler?.isOutSince(time), timeoutMs);
 }
 
 /** Resolves with whether the condition came to hold in time. */

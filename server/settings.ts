@@ -20,7 +20,7 @@ export const Duration = z.coerce
   );
 
 /** Timers hold no more than 24 days. */
-const Period = Duration.refine((ms) => ms >= 10 && ms <= DAY, 'must be between 10ms and 24h');
+export const Period = Duration.refine((ms) => ms >= 10 && ms <= DAY, 'must be between 10ms and 24h');
 const whole = (min: number, max: number): z.ZodType<number> => {
   const error = `must be a whole number from ${min} to ${max}`;
   return z.coerce
@@ -75,6 +75,12 @@ export const SETTINGS = {
     repeats: true,
     about: 'send dry-run reviews to these targets',
     schema: z.array(z.string()).default([]),
+  },
+  sample: {
+    group: 'probing',
+    value: 'FILE',
+    about: 'send this manifest as a dry-run write, to test the whole path',
+    schema: z.string().min(1, 'must name a file').optional(),
   },
   interval: {
     group: 'probing',

@@ -191,7 +191,10 @@ export const SCENARIOS = {
     title: 'The readiness probe is tied to a versioned path',
     verdict: 'clean',
     code: 'probe-on-versioned-path',
-    setUp: upgrade({ container: { readinessProbe: probe('/validate-metallb-io-v1beta1-ipaddresspool', 'https') } }),
+    setUp: upgrade({
+      behaviour: { listenAfterMs: 2000 },
+      container: { readinessProbe: probe('/validate-metallb-io-v1beta1-ipaddresspool', 'https') },
+    }),
   },
   'wrong-port-mended': {
     title: 'Readiness checks the webhook server',
@@ -206,7 +209,7 @@ export const SCENARIOS = {
   'late-bundle': {
     title: 'Ready before the CA bundle',
     verdict: 'disturbed',
-    code: 'cert-name-mismatch',
+    code: 'ca-bundle-empty',
     setUp: selfInjecting(probe('/metrics', 'health')),
   },
   'late-bundle-mended': {

@@ -20,6 +20,7 @@ async function stage(names: ScenarioName[], page: Page, sandbox: Sandbox, hookli
     if (!verdict || !rollout) return rest;
     await page.goto(`${hookline.url}/rollout?id=${encodeURIComponent(rollout.id)}`);
     await expect(chart(page)).toBeVisible();
+    if (code && verdict === 'clean') await page.getByText(/weak spots?, doing no harm/).click();
     await page.screenshot({ path: test.info().outputPath(`${name}.png`), fullPage: true });
     await expect.soft(page.getByRole('heading', { level: 1 }), name).toHaveText(HEADLINES[verdict], { timeout: 5000 });
     const codes = rollout.findings.map((finding) => finding.code);
@@ -39,7 +40,6 @@ async function timeline(page: Page): Promise<string[]> {
   const table = page.getByRole('table', { name: 'Timeline as a table' });
   await expect(table).toBeVisible();
   const rows = (await table.getByRole('row').allInnerTexts()).map((row) => row.replace(/\s+/g, ' '));
-  if (process.env.DUMP) console.log(rows.join('\n'));
   return rows;
 }
 
@@ -95,7 +95,9 @@ test('3. ready before the CA bundle', async ({ page, sandbox, hookline }) => {
   const conditions = [/ (Pod)?Scheduled$/, / Initialized$/, / Containers ?ready$/i];
 
   await open('late-bundle');
-  await expect(startups(page).filter({ hasText: /[\d.]+ m?s\s*[\d.]+ s\s*Ready [\d.]+ s before it served/ })).toHaveCount(1);
+  await expect(
+    startups(page).filter({ hasText: /[\d.]+ m?s\s*[\d.]+ s\s*Ready [\d.]+ s before it served/ }),
+  ).toHaveCount(1);
   expectOrder(await timeline(page), ...conditions, ready, certificate, bundle);
 
   await open('late-bundle-mended');
@@ -128,7 +130,8 @@ test('5. a blip is not an outage', async ({ page, sandbox, hookline }) => {
   const openBlips = await stage(['blips'], page, sandbox, hookline);
   const open = await stage(['blips-outage', 'blips-evicted', 'blips-mended'], page, sandbox, hookline);
   const { disruptions } = await hookline.json<{ disruptions: Disruption[] }>('/api/v1/disruptions');
-  const kindsOf = ({ target }: Played) => disruptions.filter((each) => each.target === target.id).map(({ kind }) => kind);
+  const kindsOf = ({ target }: Played) =>
+    disruptions.filter((each) => each.target === target.id).map(({ kind }) => kind);
 
   expect(kindsOf(await openBlips('blips'))).toEqual(['blip', 'blip']);
   const rows = await timeline(page);

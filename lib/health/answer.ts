@@ -20,6 +20,8 @@ export type Answer = { state: 'serving'; depth: Depth } | ({ state: 'failing' | 
 /** The code of an answer that is on its way. */
 export const PENDING = 'pending';
 
+export const PATH_PENDING = 'the path has not been checked yet';
+
 const pending = (detail: string): Answer => ({ state: 'unknown', code: PENDING, detail });
 
 const HANDLER_CODES: Partial<Record<Outcome, string>> = {
@@ -87,7 +89,7 @@ export function answerOf(state: BackendState, key: string, endpoint: Endpoint, t
     return { state: 'unknown', code: 'probe-refused', detail: detailOf(review) };
   if (review && review.outcome !== 'blind') return pending('the review has not been answered yet');
   if (path?.outcome === 'blind') return { state: 'unknown', code: 'cannot-probe', detail: detailOf(path) };
-  return path?.outcome === 'ok' ? { state: 'serving', depth: 'path' } : pending('the path has not been checked yet');
+  return path?.outcome === 'ok' ? { state: 'serving', depth: 'path' } : pending(PATH_PENDING);
 }
 
 function connectionCode(outcome: Outcome, endpoint: Endpoint): string {

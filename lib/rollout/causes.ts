@@ -1,9 +1,8 @@
 import { groupBy, maxBy, sum } from '../collections';
-import { WHOLE_BACKEND } from '../fold/derivation';
 import type { Fold } from '../fold/fold';
 import { lengthOf, type Stretch } from '../fold/series';
 import type { Health } from '../health/judgement';
-import type { Finding, Fix } from '../model/finding';
+import { type Finding, type Fix, isFailing } from '../model/finding';
 import { ownerKey } from '../model/workload';
 import { delayReadinessFix, drainFix, type Server, serversOf, waitForPortFix } from '../rules/patches';
 import { type BackendReport, Scene } from '../rules/scene';
@@ -22,7 +21,7 @@ interface Cause {
 }
 
 /** What a pod that was Ready too soon had still to do, by the code that it failed with. */
-const AWAITED: Record<string, { until: string; step: Finding['step']; readiness?: string }> = {
+export const AWAITED: Record<string, { until: string; step: Finding['step']; readiness?: string }> = {
   'ready-not-serving': { until: 'listened', step: 'endpoints' },
   'connection-timeout': { until: 'answered', step: 'endpoints' },
   'handler-not-ready': { until: 'could handle a request', step: 'handler', readiness: 'the handler can answer' },
@@ -41,24 +40,47 @@ const AWAITED: Record<string, { until: string; step: Finding['step']; readiness?
   },
 };
 
+/** A fault that is over sooner than this is only the edge between two others. */
+const SHORTEST_PHASE_MS = 200;
+/** How calls fail at a pod that has stopped. */
+const STOPPED_CODES = ['ready-not-serving', 'service-unreachable', 'connection-timeout'];
+const EMPTY = 'no-ready-endpoints';
+
+/** While only terminating pods are in rotation, the fault is that there is no other. */
+function withEmptiness({ history }: BackendReport, measure: Measure): Measure {
+  const failures = measure.failures.map((failure) => {
+    if (!STOPPED_CODES.includes(failure.value.code ?? '')) return failure;
+    const lanes = [
+      ...history
+        .derived()
+        .lanes.at(failure.end - 1)
+        .values(),
+    ];
+    const isEmpty = lanes.every(({ says, inRotation }) => says === 'terminating' || !inRotation);
+    return isEmpty ? { ...failure, value: { ...failure.value, code: EMPTY } } : failure;
+  });
+  return { ...measure, failures };
+}
+
 /** Why calls failed, the weightiest cause first. `backend` is the backend at the episode's end. */
-export function causesOf(fold: Fold, backend: BackendReport, episode: Episode, measure: Measure): Finding[] {
+export function causesOf(fold: Fold, backend: BackendReport, episode: Episode, measured: Measure): Finding[] {
+  const measure = withEmptiness(backend, measured);
   const specific = [
-    ...readyTooSoon(backend, measure),
+    ...readyTooSoon(backend, episode, measure),
     ...stoppedTooSoon(backend, measure),
     ...beforeCrds(backend, measure),
   ];
   const explained = new Set(specific.map(({ finding }) => finding.code));
   if (explained.has('stopped-in-rotation')) {
-    for (const code of ['ready-not-serving', 'service-unreachable', 'connection-timeout']) explained.add(code);
+    for (const code of STOPPED_CODES) explained.add(code);
   }
-  // These two only say that a real call failed, which any other cause accounts for.
-  if (specific.length > 0 || measure.failures.some(({ value }) => value.code === 'no-ready-endpoints')) {
+  // These only say that a real call failed, which any other cause accounts for.
+  if (specific.length > 0 || measure.failures.some(({ value }) => value.code === EMPTY)) {
     for (const code of ['sample-failing', 'discovery-failing', 'service-unreachable']) explained.add(code);
   }
   const others = [...groupBy(measure.failures, ({ value }) => value.code ?? '')]
     .filter(([code]) => !explained.has(code))
-    .flatMap(([code, failures]) => otherCause(fold, backend.id, episode, code, failures));
+    .flatMap(([code, failures]) => otherCause(fold, backend, episode, code, failures));
   return [...specific, ...others].sort((a, b) => b.weightMs - a.weightMs).map(({ finding }) => finding);
 }
 
@@ -76,16 +98,24 @@ function timeFailing({ failures }: Measure, codes: string[]): number {
 }
 
 /** New pods that failed in rotation and then came to serve with no restart: they only needed more time. */
-function readyTooSoon(backend: BackendReport, measure: Measure): Cause[] {
+function readyTooSoon(backend: BackendReport, episode: Episode, measure: Measure): Cause[] {
   const { history } = backend;
   const derived = history.derived();
   const early = derived.lanes.sorted().flatMap(([key, series]) => {
     const served = firstServed(derived, key, measure.to, false);
     const failing = series.between(measure.from, served ?? -Infinity).filter(({ value }) => value.does === 'failing');
-    const longest = maxBy(failing, lengthOf)?.value;
-    if (served === undefined || !longest?.code || !history.facts.tables.pod.has(key)) return [];
+    const [first] = failing;
+    if (served === undefined || !first || !history.facts.tables.pod.has(key)) return [];
     const startupMs = served - (momentsOf(history, key, measure.to).started?.at ?? measure.from);
-    return [{ key, code: longest.code, detail: longest.detail, gapMs: sum(failing, lengthOf), startupMs }];
+    const phases = [...groupBy(failing, ({ value }) => value.code ?? '')];
+    const longestMs = Math.max(...phases.map(([, stretches]) => sum(stretches, lengthOf)));
+    // Each wait counts from Ready, so the last one leads. Its fix covers the others too.
+    return phases.flatMap(([code, stretches]) => {
+      const last = stretches.at(-1) ?? first;
+      const gapMs = sum(failing, (each) => (each.end <= last.end ? lengthOf(each) : 0));
+      const passing = sum(stretches, lengthOf) < Math.min(longestMs, SHORTEST_PHASE_MS);
+      return passing ? [] : [{ key, code, detail: last.value.detail, gapMs, startupMs }];
+    });
   });
 
   return [...groupBy(early, ({ code }) => code)].flatMap(([code, pods]): Cause[] => {
@@ -114,10 +144,10 @@ function readyTooSoon(backend: BackendReport, measure: Measure): Cause[] {
           ? `A new pod was Ready ${gap} before it ${awaited.until}.`
           : `${pods.length} new pods were Ready about ${gap} before they ${awaited.until}.`,
       observed: `${list(pods.map(({ key, gapMs }) => `${podName(backend, key, measure.to)} for ${duration(gapMs)}`))}: ${pods[0]?.detail}.${checked ?? ''}`,
-      consequence: 'Kubernetes sent calls to pods that could not answer, and took them as the cue to stop old ones.',
+      consequence: `Kubernetes sent calls to pods that could not answer, and ${episode.kind === 'install' ? 'whatever waited for Ready went on too soon' : 'took them as the cue to stop old ones'}.`,
       fix,
     };
-    return [{ finding, weightMs: Math.max(timeFailing(measure, [code]), ...pods.map(({ gapMs }) => gapMs)) }];
+    return [{ finding, weightMs: sum(pods, ({ gapMs }) => gapMs) }];
   });
 }
 
@@ -143,7 +173,7 @@ function stoppedTooSoon(backend: BackendReport, measure: Measure): Cause[] {
     fix: server ? drainFix(backend, server) : { text: 'Keep serving for 5 s after the pod is told to stop.' },
   };
   // A stop that is followed by an empty Service matters less than the emptiness.
-  return [{ finding, weightMs: timeFailing(measure, ['no-ready-endpoints']) > 0 ? 0 : weightMs }];
+  return [{ finding, weightMs: timeFailing(measure, [EMPTY]) > 0 ? 0 : weightMs }];
 }
 
 function beforeCrds(backend: BackendReport, { readyBeforeCrdsMs }: Measure): Cause[] {
@@ -166,26 +196,27 @@ function beforeCrds(backend: BackendReport, { readyBeforeCrdsMs }: Measure): Cau
 }
 
 /** For any other fault, what the rules said while it lasted. */
-function otherCause(fold: Fold, id: string, episode: Episode, code: string, failures: Stretch<Health>[]): Cause[] {
+function otherCause(
+  fold: Fold,
+  backend: BackendReport,
+  episode: Episode,
+  code: string,
+  failures: Stretch<Health>[],
+): Cause[] {
   const longest = maxBy(failures, lengthOf);
-  const then = longest && new Scene(fold, longest.end - 1).backend(id);
+  const then = longest && new Scene(fold, longest.end - 1).backend(backend.id);
   if (!then) return [];
   const weightMs = sum(failures, lengthOf);
   const finding = then.targets.flatMap(({ findings }) => findings).find((each) => each.code === code);
-  if (code !== 'no-ready-endpoints') return finding ? [{ finding, weightMs }] : [];
+  if (code !== EMPTY) return finding ? [{ finding, weightMs }] : [];
 
   const emptied =
     episode.owners.length > 0 && episode.kind !== 'install'
       ? serversOf(then).flatMap((server) => canEmpty(then, server) ?? [])
       : [];
   const weakSpots = [...emptied, ...(episode.kind === 'churn' ? singleReplica(then) : [])];
+  const proven = weakSpots.map((weakSpot): Cause => ({ finding: { ...weakSpot, severity: 'critical' }, weightMs }));
   // The weak spot is the cause if the pods came back by themselves. If they have not, why not matters more.
-  const recovered = then.history.derived().health.get(WHOLE_BACKEND)?.at(longest.end)?.code !== code;
-  const proven = weakSpots.map(
-    (weakSpot): Cause => ({
-      finding: { ...weakSpot, severity: 'critical' },
-      weightMs: weightMs + (recovered ? 1 : -1),
-    }),
-  );
-  return finding ? [...proven, { finding, weightMs }] : proven;
+  const recovered = !isFailing(backend.worst.status);
+  return finding && !(recovered && proven.length > 0) ? [{ finding, weightMs }, ...proven] : proven;
 }

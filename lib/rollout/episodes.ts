@@ -15,12 +15,14 @@ export interface Episode {
   late: boolean;
   /** Why it ended before it was done. */
   cut?: 'overtaken' | 'unobserved';
+  /** Why whoever followed it stopped before it was done. */
+  unfinished?: string;
 }
 
 /** Twice kube-proxy's shortest period between two syncs, so that the last pod's leaving has taken effect. */
 export const QUIET_MS = 2 * SECOND;
 /** The pods are all in place and calls still fail: the rollout is over, and this is how it left things. */
-const GIVE_UP_MS = 2 * MINUTE;
+export const GIVE_UP_MS = 2 * MINUTE;
 /** A workload this young when its webhook is registered is being installed with it. */
 const INSTALL_MS = 10 * MINUTE;
 

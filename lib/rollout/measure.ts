@@ -2,14 +2,15 @@ import { sum } from '../collections';
 import type { BackendHistory } from '../fold/backend-history';
 import { WHOLE_BACKEND } from '../fold/derivation';
 import { lengthOf, type Stretch } from '../fold/series';
-import { DEPTHS, type Depth } from '../health/answer';
+import { DEPTHS, type Depth, PATH_PENDING } from '../health/answer';
 import { DEPTH_WORDS, vantageOf } from '../health/evidence';
 import { failedCalls, type Health } from '../health/judgement';
 import { SINGLE } from '../model/facts';
 import { isFailing } from '../model/finding';
 import { NO_ENDPOINT, probeKey } from '../model/probe';
+import { ownerKey } from '../model/workload';
 import { count, duration, SECOND } from '../text';
-import type { Episode } from './episodes';
+import { type Episode, QUIET_MS } from './episodes';
 import { momentsOf } from './startup';
 import { abruptStops } from './stops';
 
@@ -40,7 +41,7 @@ const SLOWEST_TELLING_PACE_MS = SECOND;
 
 export function measure(history: BackendHistory, episode: Episode, to: number): Measure {
   const firstReady = episode.kind === 'install' ? firstReadyAt(history, episode.start, to) : undefined;
-  const from = episode.kind === 'install' ? judgedFrom(history, firstReady ?? to, to) : episode.start;
+  const from = episode.kind === 'install' ? judgedFrom(history, firstReady ?? to, to) : onsetOf(history, episode);
   const stretches = (history.derived().health.get(WHOLE_BACKEND)?.between(from, to) ?? []).filter(
     (each) => lengthOf(each) > 0,
   );
@@ -55,8 +56,14 @@ export function measure(history: BackendHistory, episode: Episode, to: number): 
   const within = reads.filter(({ since }) => since >= from);
   const pace = slowestPace(history, from, to);
 
-  const unknown = stretches.filter(({ value }) => value.status === 'unknown');
+  // A path is checked once, so the wait for that answer is no blinder than all the time after it.
+  const unknown = stretches.filter(
+    ({ value, end }) => value.status === 'unknown' && (value.detail !== PATH_PENDING || end === to),
+  );
   const doubts = [
+    episode.unfinished,
+    episode.cut === 'overtaken' && 'another rollout took over before it was done',
+    keepsOldPods(history, episode, to) && 'its strategy is OnDelete, and old pods remain',
     episode.late && 'Hookline began watching after it started',
     (episode.cut === 'unobserved' || to - from - sum(stretches, lengthOf) > UNSEEN_TOLERANCE_MS) &&
       'part of it was not observed',
@@ -77,7 +84,7 @@ export function measure(history: BackendHistory, episode: Episode, to: number): 
     degradedMs: timeIn('degraded'),
     failedCalls: sum(within, failedCalls),
     readyBeforeCrdsMs,
-    doubt: doubts.find((doubt) => doubt !== false),
+    doubt: doubts.find((doubt) => typeof doubt === 'string'),
     evidence: evidenceOf(
       history,
       stretches,
@@ -85,6 +92,27 @@ export function measure(history: BackendHistory, episode: Episode, to: number): 
       sum(within, ({ total }) => total),
     ),
   };
+}
+
+/** A probe can find a pod gone before the watch tells us that it was told to stop. */
+function onsetOf(history: BackendHistory, { kind, start, late }: Episode): number {
+  if (kind !== 'churn' || late) return start;
+  const before =
+    history
+      .derived()
+      .health.get(WHOLE_BACKEND)
+      ?.between(start - QUIET_MS, start) ?? [];
+  return before.findLast(({ value }) => value.status === 'serving')?.end ?? start;
+}
+
+function keepsOldPods({ facts }: BackendHistory, { owners, start }: Episode, to: number): boolean {
+  const { workload, pod } = facts.tables;
+  const old = [...pod.at(start - 1)].filter(([key]) => pod.get(key)?.at(to));
+  return owners.some((owner) => {
+    const [before, after] = [start - 1, to].map((at) => workload.get(owner)?.at(at));
+    const waits = after?.strategy.type === 'OnDelete' && before?.template !== after.template;
+    return waits && old.some(([, each]) => ownerKey(each.owner) === owner);
+  });
 }
 
 function firstReadyAt(history: BackendHistory, from: number, to: number): number | undefined {
@@ -121,7 +149,7 @@ function slowestPace(history: BackendHistory, from: number, to: number): number 
 }
 
 /** Whether some probe went through the Service's address, and so through kube-proxy. */
-function sawRouting(history: BackendHistory, at: number): boolean {
+export function sawRouting(history: BackendHistory, at: number): boolean {
   const { probe, target, sight } = history.facts.tables;
   const keys = [...target.keys()].flatMap((id) => [
     probeKey('sample', NO_ENDPOINT, id),

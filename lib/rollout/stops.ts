@@ -2,7 +2,7 @@ import type { BackendHistory } from '../fold/backend-history';
 import { SECOND } from '../text';
 
 /** kube-proxy syncs at most once a second by default, so for that long it may still use an endpoint that has left. */
-const PROXY_LAG_MS = SECOND;
+export const PROXY_LAG_MS = SECOND;
 
 export interface Stop {
   key: string;

@@ -6,12 +6,14 @@ import { ownerKey } from '../model/workload';
 import { Scene } from '../rules/scene';
 import { count, duration, iso } from '../text';
 import type { Rollout, Verdict } from '../wire/rollout';
-import { causesOf } from './causes';
+import { AWAITED, causesOf } from './causes';
 import { type Episode, episodeId, episodesOf } from './episodes';
 import { type Measure, measure } from './measure';
 
 /** Findings that explain why a rollout does not finish. */
 const HOLD_UPS = ['serving-not-ready', 'startup-budget'];
+/** Advice, until a pod that was Ready too soon has shown the harm. */
+const WEAK_READINESS = ['no-readiness-probe', 'shallow-readiness-probe'];
 
 export function judgeEpisode(fold: Fold, history: BackendHistory, episode: Episode, now: number): Rollout {
   const to = episode.end ?? now;
@@ -23,7 +25,12 @@ export function judgeEpisode(fold: Fold, history: BackendHistory, episode: Episo
   // Just before the end, since the end may be the moment at which the backend or our sight of it went.
   const backend = new Scene(fold, done ? Math.max(episode.start, to - 1) : to).backend(history.id);
   const causes = backend ? causesOf(fold, backend, episode, measured) : [];
-  const standing = (backend?.targets ?? []).flatMap(({ findings }) => findings);
+  const readyTooSoon = causes.some(({ code }) => code in AWAITED);
+  const standing = (backend?.targets ?? [])
+    .flatMap(({ findings }) => findings)
+    .map(
+      (each): Finding => (readyTooSoon && WEAK_READINESS.includes(each.code) ? { ...each, severity: 'warning' } : each),
+    );
   const told = new Set(causes.map(({ code }) => code));
   const findings = [
     ...causes,
@@ -57,8 +64,8 @@ function sentenceOf(verdict: Verdict, done: boolean, measured: Measure, findings
   const { downMs, degradedMs, failedCalls, doubt } = measured;
   if (verdict === 'clean') return 'Clean: every pod in rotation served throughout.';
   if (verdict === 'unknown') {
-    if (done) return `Unknown: no failure was seen, but ${doubt}.`;
     const holdUp = findings.find(({ code }) => HOLD_UPS.includes(code));
+    if (done) return `Unknown: no failure was seen, but ${doubt}.${holdUp ? ` ${holdUp.summary}` : ''}`;
     return holdUp ? `Held up: no failure seen so far. ${holdUp.summary}` : 'Running: no failure seen so far.';
   }
   const harms = [

@@ -8,7 +8,7 @@ import type { TargetReport } from '@/lib/wire/health';
 import { reviewPolicy, startLive, until } from '@/server/live';
 import type { Settings } from '@/server/settings';
 import { UserError } from '@/server/user-error';
-import { EXIT, findingLines, label, plain, printJson } from './output';
+import { EXIT, findingsInWords, label, plain, printJson } from './output';
 
 /** Twice the longest timeout that a webhook can have. What has no answer by then is `unknown`. */
 const LIMIT_MS = MINUTE;
@@ -26,7 +26,7 @@ export async function check(patterns: string[], settings: Settings, { json }: { 
   // After a first sync, a stale spell may well pass.
   const isAway = (): boolean =>
     !live.collector.hasSynced && live.journal.fold.observer.entries.at(-1)?.value?.state === 'stale';
-  await until(() => live.collector.isSettled || isAway(), LIMIT_MS);
+  await until(() => (live.collector.isSettled && live.sampler?.isSettled !== false) || isAway(), LIMIT_MS);
   const { meta, targets: all } = render(live.source, 'targets', {});
   live.stop();
 
@@ -40,25 +40,18 @@ export async function check(patterns: string[], settings: Settings, { json }: { 
 
   const targets = all.filter(wants);
   if (json) printJson({ meta, targets });
-  else console.log(describe(targets).join('\n'));
+  else console.log(describeTargets(targets).join('\n'));
   if (targets.some(({ status }) => isFailing(status))) return EXIT.failing;
   const blind =
     targets.some(({ status }) => status === 'unknown') || (patterns.length === 0 && hidesTargets(meta.denied));
   return blind ? EXIT.cannotTell : EXIT.ok;
 }
 
-function describe(targets: TargetReport[]): string[] {
+export function describeTargets(targets: TargetReport[]): string[] {
   if (targets.length === 0) return ['No webhook and no aggregated API was found.'];
   const width = Math.max(...targets.map(({ id }) => id.length));
   const rows = targets.map(
     ({ id, status, evidence }) => `${label(status, 8)}  ${plain(id).padEnd(width)}  ${plain(evidence)}`,
   );
-  const findings = rankFindings(targets.flatMap((target) => target.findings));
-  const grave = findings.filter(({ severity }) => severity !== 'advice');
-  const advice = findings.filter(({ severity }) => severity === 'advice');
-  return [
-    ...rows,
-    ...grave.flatMap((finding) => ['', ...findingLines(finding)]),
-    ...(advice.length > 0 ? ['', ...advice.map((finding) => findingLines(finding)[0] ?? '')] : []),
-  ];
+  return [...rows, ...findingsInWords(rankFindings(targets.flatMap((target) => target.findings)))];
 }

@@ -30,6 +30,16 @@ export function findingLines({ code, severity, summary, observed, consequence, f
   return [`${label(severity)} ${code}: ${plain(summary)}`, ...details, ...(fix.command ? [plain(fix.command)] : [])];
 }
 
+/** Each grave finding in full, then a line for each piece of advice. */
+export function findingsInWords(findings: Finding[]): string[] {
+  const grave = findings.filter(({ severity }) => severity !== 'advice');
+  const advice = findings.filter(({ severity }) => severity === 'advice');
+  return [
+    ...grave.flatMap((finding) => ['', ...findingLines(finding)]),
+    ...(advice.length > 0 ? ['', ...advice.map((finding) => findingLines(finding)[0] ?? '')] : []),
+  ];
+}
+
 export function printJson(value: unknown): void {
   console.log(JSON.stringify(value, null, 2));
 }

@@ -20,6 +20,8 @@ export interface Connection {
   context: string;
   /** Set when running with the in-cluster account. */
   podNamespace: string | undefined;
+  /** What kubectl would take without -n. */
+  namespace: string;
   /** The host and port of the proxy in use, for messages. */
   proxy?: string;
   /** Resolves with any status. It has no deadline but the signal's, and the caller must read or destroy the body. */
@@ -57,6 +59,7 @@ export async function connect(options: ConnectOptions): Promise<Connection> {
     server: transport.server,
     context: access.context,
     podNamespace: access.podNamespace,
+    namespace: access.namespace ?? access.podNamespace ?? 'default',
     proxy: transport.proxy?.host,
     request,
     json: <T>(

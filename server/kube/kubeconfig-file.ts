@@ -62,7 +62,7 @@ const fileSchema = section({
   'current-context': string,
   clusters: list(z.object({ name: string, cluster: clusterSchema })),
   users: list(z.object({ name: string, user: userSchema })),
-  contexts: list(z.object({ name: string, context: section({ cluster: string, user: string }) })),
+  contexts: list(z.object({ name: string, context: section({ cluster: string, user: string, namespace: string }) })),
 });
 
 export type ExecConfig = z.output<typeof execSchema>;

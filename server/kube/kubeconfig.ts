@@ -30,6 +30,8 @@ export interface ClusterAccess {
   /** The cluster's settings for exec plugins. */
   execExtension?: unknown;
   podNamespace?: string;
+  /** The context's, or else that of the pod that we run in, as for kubectl. */
+  namespace?: string;
 }
 
 const ACCOUNT_FOLDER = '/var/run/secrets/kubernetes.io/serviceaccount';
@@ -48,7 +50,10 @@ export async function loadClusterAccess(
   if (options.kubeconfig && files.length === 0) throw new UserError(`The kubeconfig ${paths[0]} does not exist.`);
 
   const context = options.context || files.find((file) => file['current-context'])?.['current-context'];
-  if (context) return resolveContext(files, context);
+  if (context) {
+    const access = resolveContext(files, context);
+    return { ...access, namespace: access.namespace || (await inClusterAccess(env, accountFolder))?.podNamespace };
+  }
   if (!options.kubeconfig) {
     const account = await inClusterAccess(env, accountFolder);
     if (account) return account;
@@ -82,6 +87,7 @@ function resolveContext(files: KubeconfigFile[], name: string): ClusterAccess {
   }
   const access = {
     context: name,
+    namespace: context.namespace,
     cluster,
     execExtension: clusterEntry.cluster.extensions.find((entry) => entry.name === 'client.authentication.k8s.io/exec')
       ?.extension,

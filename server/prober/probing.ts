@@ -17,6 +17,8 @@ export interface ProbingOptions {
   wants?(target: Target): boolean;
   /** Holds every backend at one pace, for commands that look once or that must miss nothing. */
   pace?: 'rest' | 'fast';
+  /** Tells the user what a sample cannot show. Standard error by default. */
+  say?(text: string): void;
   /** For a single look: a probe that has passed is not repeated. */
   once?: boolean;
 }
