@@ -4,10 +4,11 @@ import { capitalize, count } from '@/lib/text';
 import type { BackendView, EndpointRow } from '@/lib/wire/health';
 import { TimeLeft } from '../certificates/time-left';
 import type { Look } from '../ui/badge';
+import { PagedTable } from '../ui/paged-table';
 import { Section } from '../ui/section';
 import { Empty } from '../ui/states';
 import { CurrentBadge, STATUS } from '../ui/status';
-import { type Column, Table } from '../ui/table';
+import type { Column } from '../ui/table';
 import { ReadyAndServing } from './ready-and-serving';
 
 const DOES: Record<EndpointRow['does'], Look> = {
@@ -65,7 +66,7 @@ export function Pods({ endpoints, backend, meta }: BackendView): ReactNode {
   return (
     <Section title="Pods" note={<ReadyAndServing {...backend} />} flush>
       {endpoints.length > 0 ? (
-        <Table label="Pods" columns={columns(meta.at)} rows={endpoints} rowKey={({ key }) => key} />
+        <PagedTable step={50} label="Pods" columns={columns(meta.at)} rows={endpoints} rowKey={({ key }) => key} />
       ) : (
         <Empty title="No pods or addresses to show" />
       )}

@@ -16,7 +16,7 @@ function Summary({ severity, summary }: BackendSummary): ReactNode {
   const look = severity === 'warning' ? SEVERITY.warning : undefined;
   const colour = { critical: '', warning: 'text-warn', advice: 'text-muted' }[severity ?? 'advice'];
   return (
-    <p title={summary} className={`wrap-anywhere line-clamp-2 h-10 lg:line-clamp-1 lg:h-5 ${colour}`}>
+    <p title={summary} className={`wrap-anywhere line-clamp-2 h-10 sm:line-clamp-1 sm:h-5 ${colour}`}>
       {look && <look.icon role="img" aria-label={look.label} className="mr-1 mb-0.5 inline size-3.5" />}
       {summary}
     </p>

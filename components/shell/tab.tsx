@@ -8,7 +8,8 @@ export function Tab({ title }: { title: string }): ReactNode {
   const meta = useMeta();
   const stale = useStale();
   const status = useFreshness() === 'live' && meta ? meta.overall : 'unknown';
-  const state = stale ? 'Stale' : STATUS[status].label;
+  // Without the cluster's name, "Down" would read as the status of the backend that the page shows.
+  const state = `${stale ? 'Stale' : STATUS[status].label}${meta ? ` in ${meta.cluster}` : ''}`;
   const moment = meta && meta.mode !== 'live' ? ` (${meta.mode})` : '';
   return (
     <>

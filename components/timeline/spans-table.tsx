@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { capitalize } from '@/lib/text';
 import { useTime } from '../time/use-time';
-import { PagedTable } from './paged-table';
+import { PagedTable } from '../ui/paged-table';
 import { overlaps, type Range } from './range';
 import { lengthOf, REPORTED, stateOf, uncertainty } from './reading';
 import type { Layout } from './rows';

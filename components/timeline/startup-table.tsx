@@ -1,9 +1,9 @@
 import { memo, type ReactNode } from 'react';
 import { duration } from '@/lib/text';
 import type { Startup } from '@/lib/wire/timeline';
+import { PagedTable } from '../ui/paged-table';
 import { Section } from '../ui/section';
 import type { Column } from '../ui/table';
-import { PagedTable } from './paged-table';
 import type { Pod } from './tracks';
 
 function quiet(text: string): ReactNode {

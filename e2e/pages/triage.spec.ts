@@ -15,7 +15,7 @@ test('the overview puts a broken backend first, and one click shows its cause', 
   await expect(headline(page)).toContainText(/policy.*expired/);
   await expect(page.getByRole('row').nth(1)).toContainText(/Down.*policy.*1 ready, 0 serving.*Expired.*Fail/);
   await expect(backendRow(page, 'healthy')).toContainText(/Serving.*1 ready, 1 serving.*36\d days left/);
-  await expect(page).toHaveTitle('Down · Overview · Hookline');
+  await expect(page).toHaveTitle('Down in lab · Overview · Hookline');
   await expect(page.locator('link[rel=icon]')).toHaveAttribute('href', '/icons/down.svg');
 
   await page.getByRole('link', { name: 'policy', exact: true }).click();

@@ -138,7 +138,7 @@ test('a past moment holds across links, in the chosen zone, until back to live',
   await expect(page.getByRole('button', { name: 'Test the handler' })).toBeHidden();
 
   await page.getByRole('button', { name: 'Back to live' }).click();
-  await expect(page).toHaveTitle('Serving · webhook · Hookline');
+  await expect(page).toHaveTitle('Serving in lab · webhook · Hookline');
   await expect(page.locator('[data-state=broken]')).toHaveCount(0);
 });
 

@@ -1,6 +1,6 @@
 import { type ComponentProps, type ReactNode, useState } from 'react';
-import { Button } from '../ui/button';
-import { Table } from '../ui/table';
+import { Button } from './button';
+import { Table } from './table';
 
 /** A table that grows by `step` rows on request. */
 export function PagedTable<Row>({
