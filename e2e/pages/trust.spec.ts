@@ -14,6 +14,11 @@ test('with the API server away nothing is green, and the page recovers', async (
   await expect(backendRow(page, 'webhook')).toContainText('Serving');
   expect(await countGreen(page)).toBeGreaterThan(0);
 
+  // The last known state is that of the API server's last heartbeat, so let a few pass.
+  await expect(
+    backendRow(page, 'webhook').getByRole('img', { name: /serving for ([6-9]|\d\d)(\.\d)? s/ }),
+  ).toBeVisible();
+
   const notice = page.getByRole('alert', { name: 'Stale data' });
   await apiServer.stop();
   try {
