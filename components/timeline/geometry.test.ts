@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { HOUR } from '@/lib/text';
-import { boxesOf, CHAR_PX, fitText, MIN_FAILURE_PX, placeFlags } from './geometry';
+import { boxesOf, CHAR_PX, captionsOf, fitText, MIN_FAILURE_PX, placeFlags } from './geometry';
 
 const scale = { range: { from: 0, to: 6 * HOUR }, left: 100, right: 1100 };
 
@@ -40,6 +40,22 @@ test.each([
   ['connection refused', 70, 'end', 'connectio…'],
   ['connection refused', 20, 'end', ''],
 ])('fitText(%s, %i, %s)', (text, width, cut, expected) => expect(fitText(text, width, cut)).toBe(expected));
+
+test.each([
+  [400, 'Ready but not serving: connection refused'],
+  [150, 'Ready but not serving'],
+  [90, 'Not serving'],
+  [50, 'Fails'],
+  [20, undefined],
+])('a failure %i px wide never reads as Ready', (end, text) => {
+  const half = { tone: 'down', label: 'Ready but not serving', detail: 'connection refused' };
+  const segments = [
+    { ...half, start: 0, end: 10 },
+    { ...half, start: 10, end },
+  ];
+  const captions = captionsOf(boxesOf(segments, { range: { from: 0, to: 1000 }, left: 0, right: 1000 }));
+  expect(captions.map((caption) => caption.text)).toEqual(text ? [text] : []);
+});
 
 test('labels never overlap or leave the plot', () => {
   const flags = fc.array(fc.record({ x: fc.integer({ min: 0, max: 600 }), text: fc.stringMatching(/^[a-z]{1,40}$/) }));

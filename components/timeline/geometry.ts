@@ -59,6 +59,30 @@ export function fitText(text: string, width: number, cut: 'start' | 'end' = 'end
   return cut === 'end' ? `${text.slice(0, room - 1).trimEnd()}…` : `…${text.slice(1 - room)}`;
 }
 
+function captionFor({ label, detail, tone }: Segment, room: number): string | undefined {
+  if (detail && (label.length + 14) * CHAR_PX < room) return fitText(`${label}: ${detail}`, room);
+  // Cut short, "Ready but not serving" would read as "Ready".
+  const choices = tone === 'down' ? [label, 'Not serving', 'Fails'] : [label];
+  return choices.find((text) => text.length * CHAR_PX <= room);
+}
+
+/** The words that fit on boxes. Neighbours that would say the same share one caption. */
+export function captionsOf(boxes: Box[]): (Box & { text: string })[] {
+  const runs: Box[] = [];
+  for (const box of boxes) {
+    const run = runs.at(-1);
+    const joins = run?.segment?.label === box.segment?.label && run?.reported === box.reported;
+    if (run && joins && box.x - (run.x + run.width) < 1) {
+      if (box.width > run.width) run.segment = box.segment;
+      run.width = box.x + box.width - run.x;
+    } else runs.push({ ...box });
+  }
+  return runs.flatMap((run) => {
+    const text = run.segment && captionFor(run.segment, run.width - 8);
+    return text ? [{ ...run, x: run.x + 5, text }] : [];
+  });
+}
+
 export type Flag = { x: number; text: string };
 export type PlacedFlag = Flag & { anchor: 'start' | 'end' };
 
@@ -77,8 +101,10 @@ export function placeFlags(flags: Flag[], left: number, right: number): PlacedFl
   let taken = left;
   return clusters.flatMap(({ first, last, texts }, index): PlacedFlag[] => {
     const whole = [...texts].join(', ');
-    const after = fitText(whole, (clusters[index + 1]?.first ?? right) - last - 2 * FLAG_GAP);
-    const before = fitText(whole, first - taken - 2 * FLAG_GAP);
+    const within = (width: number): string =>
+      width < 10 * CHAR_PX && whole.length * CHAR_PX > width ? '' : fitText(whole, width);
+    const after = within((clusters[index + 1]?.first ?? right) - last - 2 * FLAG_GAP);
+    const before = within(first - taken - 2 * FLAG_GAP);
     if (before.length > after.length) {
       taken = last;
       return [{ x: first - FLAG_GAP, text: before, anchor: 'end' }];

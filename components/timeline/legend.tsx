@@ -41,17 +41,19 @@ export const Legend = memo(function Legend({ brief }: { brief?: boolean }): Reac
         <Patterns id={patterns} />
       </svg>
       {Object.entries(groups).map(([title, entries]) => (
-        <ul key={title} aria-label={`Legend: ${title}`} className="flex flex-wrap items-center gap-x-[1.1em] gap-y-1">
-          <li className="min-w-[8.2em] font-medium text-fg">{title}</li>
-          {Object.entries(entries).map(([label, shape]) => (
-            <li key={label} className="flex items-center gap-[0.4em]">
-              <svg aria-hidden viewBox="0 0 20 12" className="h-[1em] w-[1.67em]">
-                {shape}
-              </svg>
-              {label}
-            </li>
-          ))}
-        </ul>
+        <div key={title} className="flex gap-x-[1em] gap-y-1 max-sm:flex-col">
+          <span className={`shrink-0 font-medium text-fg ${brief ? '' : 'w-[8.2em]'}`}>{title}</span>
+          <ul aria-label={`Legend: ${title}`} className="flex flex-wrap items-center gap-x-[1.1em] gap-y-1">
+            {Object.entries(entries).map(([label, shape]) => (
+              <li key={label} className="flex items-center gap-[0.4em]">
+                <svg aria-hidden viewBox="0 0 20 12" className="h-[1em] w-[1.67em]">
+                  {shape}
+                </svg>
+                {label}
+              </li>
+            ))}
+          </ul>
+        </div>
       ))}
     </div>
   );

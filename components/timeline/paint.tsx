@@ -1,5 +1,5 @@
 import type { ReactElement } from 'react';
-import { type Box, boxesOf, CHAR_PX, fitText, rectPath, type Scale, xOf } from './geometry';
+import { boxesOf, captionsOf, rectPath, type Scale, xOf } from './geometry';
 import { overlaps } from './range';
 import type { Segment, Tone } from './tracks';
 
@@ -53,21 +53,11 @@ export function Patterns({ id }: { id: string }): ReactElement {
 
 export type Bar = { key: string; y: number; height: number; segments: Segment[] };
 
-function wordsFor({ segment, width }: Box): string {
-  if (!segment) return '';
-  const room = width - 10;
-  const { label, detail, tone } = segment;
-  if (detail && (label.length + 12) * CHAR_PX < room) return fitText(`${label}: ${detail}`, room);
-  if (label.length * CHAR_PX <= room) return label;
-  // Cut short, "Ready but not serving" would read as "Ready".
-  return tone === 'down' && 'Not serving'.length * CHAR_PX <= room ? 'Not serving' : '';
-}
-
-/** A bracket over the time in which a segment may really have begun. */
+/** A bracket over the time in which a segment may really have begun, below the bar's words. */
 function slackPath({ start, startSlackMs = 0 }: Segment, bar: Bar, scale: Scale): string {
   const x = xOf(scale, start - startSlackMs);
   const width = xOf(scale, start) - x;
-  return width < 4 ? '' : `M${x.toFixed(1)} ${bar.y + bar.height - 7}v6m0 -3h${width.toFixed(1)}`;
+  return width < 4 ? '' : `M${x.toFixed(1)} ${bar.y + bar.height - 3}v6m0 -3h${width.toFixed(1)}`;
 }
 
 /** All bars of one tone are one path, so the cost of a frame hardly grows with the number of pods. */
@@ -78,32 +68,23 @@ export function Bars({ bars, scale, patterns }: { bars: Bar[]; scale: Scale; pat
   let rotation = '';
   let slack = '';
   for (const bar of bars) {
-    let said = '';
-    let saidUntil = 0;
-    for (const box of boxesOf(bar.segments, scale)) {
+    const boxes = boxesOf(bar.segments, scale);
+    for (const box of boxes) {
       const paths = box.reported ? reported : measured;
       // A hairline between wide boxes shows where one state of the same colour gives way to the next.
       const width = box.width > 6 && box.tone === 'starting' ? box.width - 1 : box.width;
       paths[box.tone] = (paths[box.tone] ?? '') + rectPath(box.x, bar.y, width, bar.height);
-      const words = wordsFor(box);
-      const repeats = words === said && box.x - saidUntil < 1;
-      if (words !== '' && !repeats) {
-        labels.push(
-          <text
-            key={`${bar.key} ${box.segment?.start}`}
-            x={box.x + 5}
-            y={bar.y + bar.height / 2}
-            className={`tl-words tl-on-${box.reported ? 'reported' : box.tone}`}
-          >
-            {words}
-          </text>,
-        );
-      }
-      [said, saidUntil] = [words, box.x + box.width];
     }
-    for (const segment of bar.segments) {
+    for (const { x, text, tone, reported } of captionsOf(boxes)) {
+      labels.push(
+        <text key={labels.length} x={x} y={bar.y + bar.height / 2} className={`tl-on-${reported ? 'reported' : tone}`}>
+          {text}
+        </text>,
+      );
+    }
+    for (const [index, segment] of bar.segments.entries()) {
       if (!overlaps({ start: segment.start - (segment.startSlackMs ?? 0), end: segment.end }, scale.range)) continue;
-      slack += slackPath(segment, bar, scale);
+      if (segment.tone !== bar.segments[index - 1]?.tone) slack += slackPath(segment, bar, scale);
       if (!segment.inRotation) continue;
       const x = xOf(scale, segment.start);
       rotation += rectPath(x, bar.y + bar.height - 2, xOf(scale, segment.end) - x, 3);

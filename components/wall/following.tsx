@@ -10,7 +10,7 @@ function Figure({ label, value, className = '' }: { label: string; value: string
   return (
     <div className="text-right">
       <dt className="text-[0.75em] text-muted">{label}</dt>
-      <dd className={`whitespace-nowrap font-bold text-[1.6em] leading-none ${className}`}>{value}</dd>
+      <dd className={`whitespace-nowrap font-bold text-[1.6em] tabular-nums leading-none ${className}`}>{value}</dd>
     </div>
   );
 }

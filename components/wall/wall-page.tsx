@@ -48,7 +48,7 @@ function Source({ meta }: { meta: Meta }): ReactNode {
       <span className="font-bold">Hookline</span>
       <span className="truncate text-muted">{meta.cluster}</span>
       {notLive && <strong className="truncate rounded-lg bg-accent px-[0.6em] text-surface">{notLive}</strong>}
-      <time dateTime={meta.at} className="ml-auto text-muted">
+      <time dateTime={meta.at} className="ml-auto text-muted tabular-nums">
         {format.full(meta.at)}
       </time>
     </header>
@@ -80,7 +80,7 @@ export function WallPage(): ReactNode {
   const stale = useStale();
   return (
     <main
-      className={`fixed inset-0 flex flex-col text-[max(12px,min(1.667vw,2.963vh))] leading-snug ${stale ? 'border-[0.4em] border-alarm' : ''}`}
+      className={`fixed inset-0 flex flex-col text-[max(12px,min(1.667vw,2.963vh))] normal-nums leading-snug [html:has(&)]:[scrollbar-gutter:auto] ${stale ? 'border-[0.4em] border-alarm' : ''}`}
     >
       <Tab title="Watch" />
       <div className="text-[1.4em] leading-tight [&_strong]:block [&_strong]:text-[1.4em] [&_svg]:size-[2.4em] [&_svg]:mr-[0.4em]">
