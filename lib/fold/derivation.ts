@@ -3,6 +3,7 @@ import { type Health, judgeBackend } from '../health/judgement';
 import { type LaneState, lanesOf } from '../health/lanes';
 import { type BackendState, SINGLE } from '../model/facts';
 import { isFailing } from '../model/finding';
+import { endpointOfProbe } from '../model/probe';
 import { type Progress, progressOf } from '../rollout/progress';
 import type { BackendHistory } from './backend-history';
 import { Series, Table } from './series';
@@ -25,8 +26,8 @@ export class Derivation {
   readonly health = new Table<Health>();
   readonly lanes = new Table<LaneState>();
   readonly progress = new Series<Progress>();
-  /** For each moment of change, how much earlier it may really have been. */
-  readonly slack = new Series<number>();
+  /** For each moment of change, how much earlier it may really have been: by endpoint, and under WHOLE_BACKEND. */
+  private readonly slack = new Table<number>();
   private staleFrom = -Infinity;
 
   constructor(
@@ -38,13 +39,14 @@ export class Derivation {
     this.staleFrom = Math.min(this.staleFrom, at);
   }
 
-  slackAt(time: number): number | undefined {
-    const entry = this.slack.entryAt(time);
+  slackAt(time: number, endpoint = WHOLE_BACKEND): number | undefined {
+    const entry = this.slack.get(endpoint)?.entryAt(time);
     return (entry?.at === time && entry.value) || undefined;
   }
 
   forget(time: number): void {
     for (const series of [this.health, this.lanes, this.progress, this.slack]) series.forget(time);
+    for (const key of this.slack.keys()) if (key !== WHOLE_BACKEND && !this.lanes.has(key)) this.slack.delete(key);
   }
 
   catchUp(): this {
@@ -52,7 +54,7 @@ export class Derivation {
     const { facts, observer, floor } = this.history;
     const from = Math.max(this.staleFrom, floor);
     this.staleFrom = Infinity;
-    for (const series of [...this.health.values(), ...this.lanes.values(), this.progress, this.slack]) {
+    for (const series of [...this.health.values(), ...this.lanes.values(), ...this.slack.values(), this.progress]) {
       series.rewind(from);
     }
 
@@ -89,9 +91,17 @@ export class Derivation {
     const rotatedAt = changes.some((change) => this.isRotation(change, at)) ? at : before?.rotatedAt;
     append(this.progress, at, judged && { ...progressOf(state), failing: isFailing(judged.worst.status), rotatedAt });
 
-    const slacks = changes.map(({ kind, key }) => (kind === 'probe' && state.probe.get(key)?.slackMs) || 0);
-    const slack = slacks.reduce((a, b) => Math.max(a, b), 0);
-    if (slack > 0) this.slack.set(at, slack);
+    for (const { kind, key } of changes) if (kind === 'probe') this.noteSlack(at, key);
+  }
+
+  private noteSlack(at: number, key: string): void {
+    const series = this.history.facts.tables.probe.get(key);
+    const [before, after] = [series?.at(at - 1), series?.at(at)];
+    // The same result, seen again as its endpoint entered rotation, is no edge of the probe's.
+    if (!after?.slackMs || (before?.outcome === after.outcome && before.chain === after.chain)) return;
+    for (const holder of [WHOLE_BACKEND, endpointOfProbe(key)]) {
+      this.slack.series(holder).set(at, Math.max(after.slackMs, this.slackAt(at, holder) ?? 0));
+    }
   }
 
   /** Whether a bundle was replaced, or an endpoint began to serve another chain. */

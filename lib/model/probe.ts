@@ -65,3 +65,7 @@ export const NO_ENDPOINT = '';
 export function probeKey(check: Check, endpoint: string, about = ''): string {
   return `${check} ${endpoint} ${about}`;
 }
+
+export function endpointOfProbe(key: string): string {
+  return key.split(' ')[1] ?? NO_ENDPOINT;
+}

@@ -46,7 +46,7 @@ function laneOf(history: BackendHistory, derived: Derivation, key: string, range
       })),
     ],
     does: does.flatMap(({ start, end, value: { does, code, detail } }) =>
-      does ? [{ start: iso(start), end: iso(end), slackMs: derived.slackAt(start), does, code, detail }] : [],
+      does ? [{ start: iso(start), end: iso(end), slackMs: derived.slackAt(start, key), does, code, detail }] : [],
     ),
     milestones: milestonesOf(history, derived, key, now)
       .filter(({ at }) => at >= from && at <= to)

@@ -74,9 +74,11 @@ function certificateMarks(history: BackendHistory, _from: number, to: number): M
 }
 
 function eventMarks(history: BackendHistory, _from: number, to: number): Mark[] {
-  return [...history.facts.tables.event.values()].flatMap((series) =>
+  const { event, pod } = history.facts.tables;
+  return [...event].flatMap(([key, series]) =>
     series.entries.flatMap(({ at, value }): Mark[] => {
-      if (!value || at > to) return [];
+      // A pod that is stopping is meant to fail its probes.
+      if (!value || at > to || pod.get(key.split(' ')[0] ?? '')?.at(at)?.terminating) return [];
       const reported = at - value.reportedAt > 2 * SECOND;
       const text = `${value.object}: ${value.message}`;
       return [{ at: reported ? value.reportedAt : at, kind: 'event', text, reported: reported || undefined }];

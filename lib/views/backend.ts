@@ -23,6 +23,7 @@ const RECENT_ROLLOUTS = 5;
 export function backendView(moment: Moment, query: ViewQuery<'backend'>, source: Source): BackendView {
   const { scene, meta, at } = moment;
   if (meta.freshness.state === 'off') throw new NotFound('Nothing was observed at this time.');
+  if (!query.id && !query.target) throw new NotFound('Name a backend with id, or one of its targets with target.');
   const asked = scene.allTargets.find(({ id }) => id === query.target);
   const backend = scene.backend(asked ? backendId(asked.address) : (query.id ?? ''));
   const selected = query.target ? backend?.targets.find(({ target }) => target === asked) : backend?.targets[0];

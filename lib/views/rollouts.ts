@@ -63,7 +63,8 @@ export function wallView(moment: Moment, _query: ViewQuery<'wall'>, source: Sour
   const backends = visibleBackends(moment);
   const current = source
     .rollouts({ from: at - WALL.lingerMs, to: at, now: at })
-    .filter(({ overtaken }) => !overtaken)
+    // A backend's earlier verdict must not sit beside its newer rollout.
+    .filter(({ backend }, index, all) => all.findIndex((other) => other.backend === backend) === index)
     .sort(
       (a, b) =>
         Number(b.verdict === 'disturbed') - Number(a.verdict === 'disturbed') ||

@@ -7,7 +7,9 @@ import { ReachView, RequestView } from './reach';
 import { DisruptionsView, RolloutsView, RolloutView, WallView } from './rollout';
 import { TimelineView } from './timeline';
 
-const Instant = z.iso.datetime({ offset: true }).transform((text) => Date.parse(text));
+const Instant = z.iso
+  .datetime({ offset: true, error: 'it must be an ISO 8601 time, such as 2030-01-31T03:12:00Z' })
+  .transform((text) => Date.parse(text));
 const Name = z.string().min(1).max(1024);
 const LabelList = z
   .string()
