@@ -9,6 +9,7 @@ import type { Route } from './setup';
 interface Reported {
   id: string;
   status: string;
+  evidence: string;
   findings: { code: string; severity: string; summary: string }[];
 }
 
@@ -20,14 +21,27 @@ const RUNS: { via: Route; review: boolean }[] = [
 
 // Whether an answer is slow is not the question here, and on a busy machine any may be.
 const CHECK = ['check', '--json', '--stall', '10s'];
+const BATCH = 64;
 
 let cases: Case[];
 let truths: Truth[];
 let loopbackDials: number;
-const results = new Map<object, Finished>();
+const results = new Map<object, Reported[]>();
 
 const targetOf = (title: string) => cases.find(({ setup }) => setup.title === title)?.target ?? expect.fail(title);
 const targetsIn = (result?: Finished): Reported[] => JSON.parse(result?.stdout || expect.fail(result?.stderr)).targets;
+
+/** In batches: most set-ups share three pods, which a busy machine cannot make answer all of them at once. */
+async function checkAll({ via, review }: (typeof RUNS)[number]): Promise<Reported[]> {
+  const reported: Reported[] = [];
+  for (let start = 0; start < cases.length; start += BATCH) {
+    const ids = cases.slice(start, start + BATCH).map(({ target }) => target.id);
+    reported.push(
+      ...targetsIn(await runHookline([...CHECK, '--via', via, review ? '--review' : '--no-review', ...ids])),
+    );
+  }
+  return reported;
+}
 
 beforeAll(async () => {
   const sandbox = await Sandbox.open();
@@ -36,9 +50,7 @@ beforeAll(async () => {
     await settle(cases);
     const [loopback] = (targetOf(LOOPBACK_URL).backend as LocalBackend).servers;
     loopbackDials = -Number(loopback?.connectionsAccepted);
-    for (const run of RUNS) {
-      results.set(run, await runHookline([...CHECK, '--via', run.via, ...(run.review ? ['--review'] : [])]));
-    }
+    for (const run of RUNS) results.set(run, await checkAll(run));
     loopbackDials += Number(loopback?.connectionsAccepted);
     // Measured once, with no retry, and after Hookline has looked.
     truths = await measureAll(cases);
@@ -56,10 +68,11 @@ describe.each(setups.map((setup, index) => [setup.title, setup, index] as const)
   });
 
   test.each(RUNS.filter((run) => run.review || !setup.review))('check agrees via $via, review $review', (run) => {
-    const reported = targetsIn(results.get(run)).find(({ id }) => id === cases[index]?.target.id);
+    const reported = results.get(run)?.find(({ id }) => id === cases[index]?.target.id);
     const alarms = reported?.findings.filter(({ severity }) => severity !== 'advice') ?? [];
     const evidence = JSON.stringify({
       apiServer: truths[index]?.errors[0],
+      evidence: reported?.evidence,
       hookline: alarms.map(({ code, severity, summary }) => `${severity} ${code}: ${summary}`),
     });
     const blind = setup.blind?.includes(run.via);
@@ -90,11 +103,14 @@ test('a URL on loopback is never dialled', () => {
   expect(loopbackDials).toBe(0);
 });
 
-test.each(RUNS)('via $via, review $review, it exits with 1 and lists no local APIService', (run) => {
-  expect(results.get(run)?.code).toBe(1);
-  const apiServices = targetsIn(results.get(run)).filter(({ id }) => id.startsWith('apiservice/'));
+test('with no target named, it checks them all, and lists no local APIService', async () => {
+  const result = await runHookline(CHECK);
+  expect(result.code).toBe(1);
+  const ids = targetsIn(result).map(({ id }) => id);
+  expect(ids).toEqual(expect.arrayContaining(cases.map(({ target }) => target.id)));
+  const apiServices = ids.filter((id) => id.startsWith('apiservice/'));
   const registered = cases.filter(({ target }) => target.kind === 'apiservice');
-  expect(apiServices.map(({ id }) => id).sort()).toEqual(registered.map(({ target }) => target.id).sort());
+  expect(apiServices.sort()).toEqual(registered.map(({ target }) => target.id).sort());
 });
 
 test.each([

@@ -55,7 +55,8 @@ export class BackendProber {
   }
 
   get isSettled(): boolean {
-    return [...this.running.values()].every(({ loop }) => loop.isSettled);
+    const { once } = this.probing.options;
+    return [...this.running.values()].every(({ loop }) => loop.isSettled && !(once && loop.needsSecondTry));
   }
 
   /** Whether an attempt that began before a time is still out, and so may yet change what is known of that time. */
@@ -273,8 +274,12 @@ export class BackendProber {
     running.loop.poke(at);
   }
 
-  private intervalOf({ cadence, budget, againMs = Infinity }: Check, { latest, failures }: Loop): number {
+  private intervalOf(
+    { cadence, budget, againMs = Infinity }: Check,
+    { latest, failures, needsSecondTry }: Loop,
+  ): number {
     const paceMs = budget.intervalMs(this.pace);
+    if (this.probing.options.once && needsSecondTry) return 0;
     if (this.probing.options.once && latest?.outcome === 'ok') return Infinity;
     if (cadence === 'steady') return paceMs;
     if (latest?.outcome === 'ok') return againMs;

@@ -31,7 +31,7 @@ async function probe(server, forMs, changes = {}) {
   loop.poke(0);
   await vi.advanceTimersByTimeAsync(forMs);
   const stretches = joinStretches(series.between(0, forMs), (a, b) => a === b);
-  return { story: stretches.map(({ start, value }) => `${start} ${value}`), mostInFlight };
+  return { story: stretches.map(({ start, value }) => `${start} ${value}`), mostInFlight, loop };
 }
 
 const during = (from, to, answer) => (now) => (now >= from && now < to ? answer(now) : ['ok', now + 2]);
@@ -107,4 +107,15 @@ test('a timeout during which our own timers ran late is ours, not the pod’s', 
       )
     ).story,
   ).toEqual(['0 blind', '50 ok']);
+});
+
+test.each([
+  ['ok', 20, false],
+  ['refused', 20, false],
+  ['timeout', 20, true],
+  ['blind', 20, true],
+  ['timeout', 70, false],
+])('having met %s for %i ms, whether it needs a second try is %s', async (outcome, forMs, expected) => {
+  const { loop } = await probe((now) => [outcome, now + 1], forMs);
+  expect(loop.needsSecondTry).toBe(expected);
 });

@@ -34,6 +34,7 @@ interface Attempt {
 /** An attempt that starts this soon after the event that called for it stands for that moment. */
 const PROMPT_MS = 100;
 const CROWDING_FACTOR = 1.3;
+const INCONCLUSIVE: Probe['outcome'][] = ['timeout', 'unreachable', 'stalled', 'blind'];
 const OVERLOADED: Probe = { outcome: 'blind', detail: 'Hookline was too busy to time its probe' };
 
 /** Repeats one probe, and turns its overlapping attempts into one series, each dated from its start. */
@@ -59,6 +60,11 @@ export class Loop {
 
   get isSettled(): boolean {
     return this.ended > 0;
+  }
+
+  /** Whether its only attempt met silence or showed nothing, as a passing overload on either side would cause. */
+  get needsSecondTry(): boolean {
+    return this.ended === 1 && (!this.latest || INCONCLUSIVE.includes(this.latest.outcome));
   }
 
   /** Whether an attempt that began before a time is still out. */

@@ -19,7 +19,7 @@ export interface ProbingOptions {
   pace?: 'rest' | 'fast';
   /** Tells the user what a sample cannot show. Standard error by default. */
   say?(text: string): void;
-  /** For a single look: a probe that has passed is not repeated. */
+  /** For a single look: a probe that has passed is not repeated, and one that met silence is, at once. */
   once?: boolean;
 }
 
