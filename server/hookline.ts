@@ -70,6 +70,11 @@ command('watch <KIND/NAME> [COMMAND...]', 'follow a rollout and give its verdict
     exit(await (await import('./commands/watch')).watch(name, words, readSettings(flags), flags));
   });
 
+program
+  .command('docs [CODE]')
+  .description("explain a finding's code, or list the codes")
+  .action(async (code: string | undefined) => exit((await import('./commands/docs')).docs(code)));
+
 function fail(error: unknown): void {
   // Commander has printed its own message.
   if (!(error instanceof CommanderError))

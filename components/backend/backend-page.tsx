@@ -3,6 +3,7 @@ import { parseAsString, useQueryStates } from 'nuqs';
 import type { ReactNode } from 'react';
 import type { BackendView } from '@/lib/wire/health';
 import { useView } from '../data/use-view';
+import { Reach } from '../reach/reach';
 import { Tab } from '../shell/tab';
 import { BackendTimeline } from '../timeline/backend-timeline';
 import { Findings } from '../ui/finding';
@@ -60,6 +61,7 @@ function Details({ view, target }: { view: BackendView; target?: string }): Reac
         </div>
         <div className="space-y-4 xl:row-span-2">
           <BackendTimeline backend={view.backend.id} target={target} />
+          <Reach key={view.selected} target={view.selected} />
           <Pods {...view} />
         </div>
         <div className="space-y-4">

@@ -1,4 +1,4 @@
-import { Compass, LayoutList, type LucideIcon, MonitorPlay, Rocket, ShieldCheck } from 'lucide-react';
+import { BookOpen, Compass, LayoutList, type LucideIcon, MonitorPlay, Rocket, Route, ShieldCheck } from 'lucide-react';
 
 export interface Page {
   path: string;
@@ -14,5 +14,7 @@ export const PAGES: Page[] = [
   { path: '/rollouts', label: 'Rollouts', icon: Rocket, detail: '/rollout' },
   { path: '/certificates', label: 'Certificates', icon: ShieldCheck },
   { path: '/discovery', label: 'API discovery', icon: Compass },
+  { path: '/request', label: 'Request', icon: Route },
+  { path: '/findings', label: 'Findings', icon: BookOpen },
   { path: '/watch', label: 'Watch', icon: MonitorPlay },
 ];

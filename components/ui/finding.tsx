@@ -1,5 +1,6 @@
+import NextLink from 'next/link';
 import type { ReactNode } from 'react';
-import type { Finding } from '@/lib/model/finding';
+import { docsPath, type Finding } from '@/lib/model/finding';
 import { count } from '@/lib/text';
 import { Badge, Tag } from './badge';
 import { CopyBlock } from './copy';
@@ -20,7 +21,14 @@ export function FindingCard({ finding }: { finding: Finding }): ReactNode {
         <h2 className="order-last basis-full font-semibold text-[0.875rem] @xl:order-none @xl:flex-1">
           {finding.summary}
         </h2>
-        <Tag>{finding.code}</Tag>
+        <NextLink
+          href={docsPath(finding.code)}
+          prefetch={false}
+          title="What this finding means"
+          className="[&>span]:underline hover:[&>span]:text-fg"
+        >
+          <Tag>{finding.code}</Tag>
+        </NextLink>
       </header>
       <dl className="mt-3 grid grid-cols-1 gap-x-4 @xl:grid-cols-[6rem_minmax(0,1fr)] @xl:gap-y-2 @max-xl:[&>dd+dt]:mt-2 [&>dt]:text-muted">
         <dt>Observed</dt>

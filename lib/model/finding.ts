@@ -43,8 +43,14 @@ export const Finding = z.object({
   observed: z.string(),
   consequence: z.string(),
   fix: Fix,
+  /** The path of the dashboard's page that explains the code. */
+  docs: z.string().optional(),
 });
 export type Finding = z.infer<typeof Finding>;
+
+export function docsPath(code: string): string {
+  return `/findings#${code}`;
+}
 
 /** Gravest first, with repeats dropped: targets that share a backend share most of their findings. */
 export function rankFindings(findings: Finding[]): Finding[] {

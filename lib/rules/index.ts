@@ -1,5 +1,5 @@
 import type { Judgement } from '../health/judgement';
-import { type Finding, rankFindings } from '../model/finding';
+import { docsPath, type Finding, rankFindings } from '../model/finding';
 import type { Target } from '../model/target';
 import { certExpiring } from './ahead/cert-expiring';
 import { dependencyCycle, selfDeadlock } from './ahead/deadlock';
@@ -62,5 +62,5 @@ export function findingsOf(backend: Observed): (judgement: Judgement) => Finding
       ...OBSERVED_TARGET_RULES.flatMap((rule) => rule(backend, judgement)),
       ...(judgement.target.dormant ? [] : shared),
       ...configured(judgement.target),
-    ]);
+    ]).map((finding) => ({ ...finding, docs: docsPath(finding.code) }));
 }

@@ -62,6 +62,7 @@ export const VIEW_QUERIES = [
   ['disruptions', {}],
   ['rollouts', {}],
   ['wall', {}],
+  ['request', { operation: 'CREATE', resource: 'pods', namespace: 'default' }],
   ['history', {}],
   ['availability', {}],
 ] as const;

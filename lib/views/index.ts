@@ -1,3 +1,4 @@
+import { MANUAL } from '../manual';
 import type { ViewName, ViewQuery, ViewReply } from '../wire/views';
 import { backendView, timelineView } from './backend';
 import { certificatesView } from './certificates';
@@ -25,6 +26,7 @@ const RENDERERS: Renderers = {
   disruptions: disruptionsView,
   rollouts: rolloutsView,
   rollout: rolloutView,
+  findings: ({ meta }) => ({ meta, entries: MANUAL }),
   wall: wallView,
   history: historyView,
   availability: availabilityView,

@@ -3,6 +3,7 @@ import { Operation } from '../match/request';
 import { Meta } from './common';
 import { BackendView, CertificatesView, DiscoveryView, OverviewView, TargetsView } from './health';
 import { AvailabilityView, Grade, HistoryView, Period } from './history';
+import { ManualView } from './manual';
 import { ReachView, RequestView } from './reach';
 import { DisruptionsView, RolloutsView, RolloutView, WallView } from './rollout';
 import { TimelineView } from './timeline';
@@ -71,6 +72,7 @@ export const VIEWS = {
     reply: RolloutsView,
   },
   rollout: { about: 'One rollout, and the one before it', query: Moment.extend({ id: Name }), reply: RolloutView },
+  findings: { about: 'What each finding code means', query: Moment, reply: ManualView },
   wall: { about: 'What the watch screen shows', query: Moment, reply: WallView },
   history: {
     about: 'Disruptions and rollouts, newest first. Without `from`, the last `period`, or 24 hours',

@@ -11,6 +11,7 @@ await build({
   platform: 'node',
   target: 'node20',
   format: 'esm',
+  loader: { '.md': 'text' },
   external: ['next', 'better-sqlite3', 'bufferutil', 'utf-8-validate'],
   // Bundled CommonJS modules still call require for Node's own.
   banner: {

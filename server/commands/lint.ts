@@ -28,5 +28,5 @@ function totals({ objects, targets }: Inventory, findings: LintFinding[]): strin
   const tally = Severity.options.map(
     (each) => `${findings.filter(({ severity }) => severity === each).length} ${each}`,
   );
-  return `${read}: ${tally.join(', ')}. "hookline docs CODE" explains a code.`;
+  return `${read}: ${tally.join(', ')}.`;
 }

@@ -25,7 +25,12 @@ export function label(word: Status | Finding['severity'], width = 0): string {
 }
 
 export function findingLines({ code, severity, summary, observed, consequence, fix }: Finding): string[] {
-  const details = [`Observed: ${observed}`, `So: ${consequence}`, `Fix: ${fix.text}`].map((line) => `  ${plain(line)}`);
+  const details = [
+    `Observed: ${observed}`,
+    `So: ${consequence}`,
+    `More: hookline docs ${code}`,
+    `Fix: ${fix.text}`,
+  ].map((line) => `  ${plain(line)}`);
   // Not indented: a here-document must paste as it stands.
   return [`${label(severity)} ${code}: ${plain(summary)}`, ...details, ...(fix.command ? [plain(fix.command)] : [])];
 }

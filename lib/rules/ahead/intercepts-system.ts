@@ -57,16 +57,15 @@ const VITALS: Vital[] = [
 
 export const interceptsSystem: SetupRule = (backend, target) => {
   const closed = target.admission?.failurePolicy === 'Fail';
-  // A pod that waits out a timeout is only late.
-  const matches = VITALS.filter(({ request }) => closed || request.resource !== 'pods')
+  const long = target.timeoutSeconds >= LEASE_PATIENCE_SECONDS;
+  // A pod that waits out a short timeout is hardly late.
+  const matches = VITALS.filter(({ request }) => closed || long || request.resource !== 'pods')
     .map((vital) => ({ ...vital, ...matchRequest(target, vital.request, backend.cluster) }))
     .filter(({ verdict }) => verdict !== 'no');
   if (matches.length === 0) return [];
   const sure = matches.filter(({ verdict }) => verdict === 'yes');
   const taken = sure.length > 0 ? sure : matches;
-  const harmed = closed
-    ? taken
-    : taken.filter(({ what }) => what === 'leases' && target.timeoutSeconds >= LEASE_PATIENCE_SECONDS);
+  const harmed = closed ? taken : taken.filter(({ what }) => what === 'leases' && long);
   const namespaces = [...new Set(taken.flatMap(({ request }) => request.namespace ?? []))];
   const unplaced = taken.filter(({ request }) => !request.namespace).map(({ what }) => what);
   const advice = [

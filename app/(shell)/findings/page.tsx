@@ -1,0 +1,1 @@
+export { ManualPage as default } from '@/components/manual/manual-page';

@@ -1,0 +1,1 @@
+export { RequestPage as default } from '@/components/reach/request-page';
