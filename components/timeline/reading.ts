@@ -1,6 +1,6 @@
 import { duration } from '@/lib/text';
 import type { Row } from './rows';
-import { isFailure, type Point, type Segment } from './tracks';
+import type { Point, Segment, Tone } from './tracks';
 
 /** What the pointer or the keyboard is on. Anything within `reachMs` of `time` counts as under it. */
 export type Cursor = { row: string; time: number; reachMs: number };
@@ -8,9 +8,11 @@ export type Cursor = { row: string; time: number; reachMs: number };
 /** A failure too short to fill a pixel is drawn wider than it was, so it must be easy to point at too. */
 export function segmentAt(segments: Segment[], time: number, reachMs: number): Segment | undefined {
   const exact = segments.find(({ start, end }) => start <= time && time < end);
-  if (exact && isFailure(exact.tone)) return exact;
   const near = segments.filter(({ start, end }) => start - reachMs <= time && time <= end + reachMs);
-  return near.find(({ tone, start, end }) => isFailure(tone) && end - start < 2 * reachMs) ?? exact ?? near[0];
+  const thin = near.filter(({ start, end }) => end - start < 2 * reachMs);
+  // Down is painted over degraded, and both over all else.
+  const topmost = (tone: Tone): Segment | undefined => [exact, ...thin].find((segment) => segment?.tone === tone);
+  return topmost('down') ?? topmost('degraded') ?? exact ?? near[0];
 }
 
 export function pointsAt(points: Point[], time: number, reachMs: number): Point[] {

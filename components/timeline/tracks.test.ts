@@ -58,6 +58,11 @@ test('pointing near a failure too thin to hit finds it, and the keyboard finds w
   expect(segmentAt(does, T0, 200)).toBeUndefined();
 });
 
+test('where thin failures cover each other, the pointer reads the one on top', () => {
+  const availability = [span(1000, 1200, { status: 'degraded' }), span(1200, 1300, { status: 'down' })];
+  expect(segmentAt(tracksOf(timeline({ availability }), NOW).availability, T0 + 1100, 5000).tone).toBe('down');
+});
+
 test('the keyboard steps through every change of a pod, and stops at the ends', () => {
   const tracks = tracksOf(timeline({ lanes: [lane('new', { born: 2000, late: 4000 })] }), NOW);
   const [row] = layOut(tracks, tracks.pods, ROOMY).pods;

@@ -2,7 +2,9 @@ import type { Page } from '@playwright/test';
 import { expect, test } from '@/e2e/lab/playwright';
 import { expectAccessible } from '@/e2e/pages/checks';
 import { iso } from '@/lib/text';
-import type { DisruptionsView } from '@/lib/wire/rollout';
+import type { StatusSpan } from '@/lib/wire/common';
+import type { BackendView } from '@/lib/wire/health';
+import type { TimelineView } from '@/lib/wire/timeline';
 import { chart, gaps, healthyWebhook, READY_TOO_SOON } from './scenes';
 
 test.use({
@@ -60,14 +62,18 @@ test('pods that are Ready before they listen open a gap on the page, with no rel
 test('a blip can be found, zoomed, read and linked to', async ({ page, sandbox, hookline }) => {
   const backend = await sandbox.local();
   const target = await sandbox.target('validating', backend);
+  await target.serving();
   await expect.poll(() => hookline.json('/api/v1/targets')).toMatchObject({ targets: [{ status: 'serving' }] });
-  const blips = async (): Promise<DisruptionsView['disruptions']> =>
-    (await hookline.json<DisruptionsView>('/api/v1/disruptions')).disruptions;
+  const {
+    backend: { id },
+  } = await hookline.json<BackendView>(`/api/v1/backend?target=${target.id}`);
+  const statuses = async (): Promise<StatusSpan[]> =>
+    (await hookline.json<TimelineView>(`/api/v1/timeline?backend=${id}`)).timeline.availability;
   await backend.set({ transport: 'closed' });
-  await expect.poll(blips).toHaveLength(1);
+  await expect.poll(async () => (await statuses()).at(-1)?.status).toBe('down');
   await backend.set({ transport: 'tls' });
-  await expect.poll(blips).toMatchObject([{ end: expect.any(String) }]);
-  const [blip] = await blips();
+  await expect.poll(async () => (await statuses()).at(-1)?.status).toBe('serving');
+  const blip = (await statuses()).find(({ status }) => status === 'down');
   const [start, end] = [Date.parse(blip?.start ?? ''), Date.parse(blip?.end ?? '')];
   const clock = (time: number): string => iso(time).slice(11, 23);
   const failure = chart(page).locator('[data-row=availability] [data-tone=down]');
