@@ -49,10 +49,13 @@ export interface Stream {
   stop(): Promise<Traffic>;
 }
 
-/** Calls at a steady rate, overlapping, so that a hanging call hides nothing. */
-export function streamCalls(call: () => Promise<Call>, everyMs: number): Stream {
-  const pending = [call()];
-  const timer = setInterval(() => pending.push(call()), everyMs);
+/** Calls at a steady rate, overlapping, so that a hanging call hides nothing. A cap spares a starved API server. */
+export function streamCalls(call: () => Promise<Call>, everyMs: number, maxInFlight = Infinity): Stream {
+  const pending: Promise<Call>[] = [];
+  let ended = 0;
+  const send = (): unknown => pending.length - ended < maxInFlight && pending.push(call().finally(() => ended++));
+  send();
+  const timer = setInterval(send, everyMs);
   return {
     async stop() {
       clearInterval(timer);

@@ -144,8 +144,8 @@ export class Target {
       : makeCall('GET', path, { server });
   }
 
-  stream(everyMs = 20): Stream {
-    return streamCalls(() => this.call(), everyMs);
+  stream(everyMs = 20, maxInFlight?: number): Stream {
+    return streamCalls(() => this.call(), everyMs, maxInFlight);
   }
 
   /** Waits until a real call reaches the backend and passes. */

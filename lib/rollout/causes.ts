@@ -84,6 +84,11 @@ export function causesOf(fold: Fold, backend: BackendReport, episode: Episode, m
   return [...specific, ...others].sort((a, b) => b.weightMs - a.weightMs).map(({ finding }) => finding);
 }
 
+/** A summary follows a figure in the verdict's sentence, so it had better not begin with one. */
+function inWords(amount: number, noun: string): string {
+  return count(amount, noun).replace(/^[1-5]\b/, ['One', 'Two', 'Three', 'Four', 'Five'][amount - 1] ?? '');
+}
+
 function serverOf(backend: BackendReport, podKey: string | undefined): Server | undefined {
   const owner = backend.history.facts.tables.pod.get(podKey ?? '')?.lastKnown(backend.now)?.owner;
   return serversOf(backend).find(({ workload }) => owner && ownerKey(workload) === ownerKey(owner));
@@ -106,13 +111,15 @@ function readyTooSoon(backend: BackendReport, episode: Episode, measure: Measure
     const failing = series.between(measure.from, served ?? -Infinity).filter(({ value }) => value.does === 'failing');
     const [first] = failing;
     if (served === undefined || !first || !history.facts.tables.pod.has(key)) return [];
-    const startupMs = served - (momentsOf(history, key, measure.to).started?.at ?? measure.from);
+    const { started, ready } = momentsOf(history, key, measure.to);
+    const startupMs = served - (started?.at ?? measure.from);
+    const readyAt = ready && !ready.reported ? Math.min(ready.at, first.start) : first.start;
     const phases = [...groupBy(failing, ({ value }) => value.code ?? '')];
     const longestMs = Math.max(...phases.map(([, stretches]) => sum(stretches, lengthOf)));
     // Each wait counts from Ready, so the last one leads. Its fix covers the others too.
     return phases.flatMap(([code, stretches]) => {
       const last = stretches.at(-1) ?? first;
-      const gapMs = sum(failing, (each) => (each.end <= last.end ? lengthOf(each) : 0));
+      const gapMs = (last === failing.at(-1) ? served : last.end) - readyAt;
       const passing = sum(stretches, lengthOf) < Math.min(longestMs, SHORTEST_PHASE_MS);
       return passing ? [] : [{ key, code, detail: last.value.detail, gapMs, startupMs }];
     });
@@ -142,7 +149,7 @@ function readyTooSoon(backend: BackendReport, episode: Episode, measure: Measure
       summary:
         pods.length === 1
           ? `A new pod was Ready ${gap} before it ${awaited.until}.`
-          : `${pods.length} new pods were Ready about ${gap} before they ${awaited.until}.`,
+          : `${inWords(pods.length, 'new pod')} were Ready about ${gap} before they ${awaited.until}.`,
       observed: `${list(pods.map(({ key, gapMs }) => `${podName(backend, key, measure.to)} for ${duration(gapMs)}`))}: ${pods[0]?.detail}.${checked ?? ''}`,
       consequence: `Kubernetes sent calls to pods that could not answer, and ${episode.kind === 'install' ? 'whatever waited for Ready went on too soon' : 'took them as the cue to stop old ones'}.`,
       fix,
@@ -166,7 +173,7 @@ function stoppedTooSoon(backend: BackendReport, measure: Measure): Cause[] {
     code: 'stopped-in-rotation',
     severity: weightMs > 0 ? 'critical' : 'warning',
     step: 'endpoints',
-    summary: `${count(stops.length, 'old pod')} stopped serving while calls could still be sent to ${stops.length === 1 ? 'it' : 'them'}.`,
+    summary: `${inWords(stops.length, 'old pod')} stopped serving while calls could still be sent to ${stops.length === 1 ? 'it' : 'them'}.`,
     observed: `${list(stops.map((stop) => `${podName(backend, stop.key, stop.at)} stopped ${when(stop)} the endpoints`))}.`,
     consequence:
       'kube-proxy follows the endpoints up to a second late, and calls sent in that time are refused or lost.',

@@ -14,7 +14,7 @@ export interface Episode {
   /** It had begun before we looked. */
   late: boolean;
   /** Why it ended before it was done. */
-  cut?: 'overtaken' | 'unobserved';
+  cut?: 'overtaken' | 'unobserved' | 'stuck';
   /** Why whoever followed it stopped before it was done. */
   unfinished?: string;
 }
@@ -23,11 +23,27 @@ export interface Episode {
 export const QUIET_MS = 2 * SECOND;
 /** The pods are all in place and calls still fail: the rollout is over, and this is how it left things. */
 export const GIVE_UP_MS = 2 * MINUTE;
+/** No pod has come or gone for as long as Kubernetes gives a Deployment to make progress. */
+export const STUCK_MS = 10 * MINUTE;
 /** A workload this young when its webhook is registered is being installed with it. */
 const INSTALL_MS = 10 * MINUTE;
 
 export function episodeId(history: BackendHistory, episode: Episode): string {
   return `${history.id}@${episode.start}`;
+}
+
+/** Each change in a backend's progress, and each time that a pod came or went. */
+function stepsOf(history: BackendHistory): { at: number; progress: Progress | null; podsMoved: boolean }[] {
+  const { progress } = history.derived();
+  const moves = new Set(
+    [...history.facts.tables.pod.values()].flatMap(({ entries }) =>
+      entries.filter(({ value }, index) => index === 0 || value === null).map(({ at }) => at),
+    ),
+  );
+  const times = new Set([...progress.entries.map(({ at }) => at), ...[...moves].filter((at) => progress.at(at))]);
+  return [...times]
+    .sort((a, b) => a - b)
+    .map((at) => ({ at, progress: progress.at(at) ?? null, podsMoved: moves.has(at) }));
 }
 
 /** A backend's episodes as they stood at `now`, oldest first. */
@@ -37,14 +53,15 @@ export function episodesOf(history: BackendHistory, now: number): Episode[] {
   let before: Progress | null | undefined;
   let open: Episode | undefined;
   let endsAt = Infinity;
+  let movedAt = -Infinity;
   const close = (end: number, cut?: Episode['cut']): void => {
     if (open) Object.assign(open, { end, cut });
     open = undefined;
   };
 
-  for (const { at, value: progress } of history.derived().progress.entries) {
+  for (const { at, progress, podsMoved } of stepsOf(history)) {
     if (at > now) break;
-    if (endsAt <= at) close(endsAt);
+    if (endsAt <= at) close(endsAt, before?.steady ? undefined : 'stuck');
     if (!progress) {
       // Removing the last target ends the backend, which is not the same as losing sight of it.
       close(at, history.facts.tables.target.at(at).size > 0 ? 'unobserved' : undefined);
@@ -75,10 +92,11 @@ export function episodesOf(history: BackendHistory, now: number): Episode[] {
     for (const owner of changed) {
       revisionsSeen.set(owner, [...(revisionsSeen.get(owner) ?? []), progress.revisions[owner] ?? '']);
     }
-    endsAt = progress.steady ? at + (settled ? QUIET_MS : GIVE_UP_MS) : Infinity;
+    if (podsMoved || begun || before?.steady) movedAt = at;
+    endsAt = progress.steady ? at + (settled ? QUIET_MS : GIVE_UP_MS) : movedAt + STUCK_MS;
     before = progress;
   }
-  if (endsAt <= now) close(endsAt);
+  if (endsAt <= now) close(endsAt, before?.steady ? undefined : 'stuck');
   return episodes;
 }
 

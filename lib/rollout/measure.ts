@@ -10,7 +10,7 @@ import { isFailing } from '../model/finding';
 import { NO_ENDPOINT, probeKey } from '../model/probe';
 import { ownerKey } from '../model/workload';
 import { count, duration, SECOND } from '../text';
-import { type Episode, QUIET_MS } from './episodes';
+import { type Episode, QUIET_MS, STUCK_MS } from './episodes';
 import { momentsOf } from './startup';
 import { abruptStops } from './stops';
 
@@ -63,6 +63,7 @@ export function measure(history: BackendHistory, episode: Episode, to: number): 
   const doubts = [
     episode.unfinished,
     episode.cut === 'overtaken' && 'another rollout took over before it was done',
+    episode.cut === 'stuck' && `it did not finish: no pod came or went for ${duration(STUCK_MS)}`,
     keepsOldPods(history, episode, to) && 'its strategy is OnDelete, and old pods remain',
     episode.late && 'Hookline began watching after it started',
     (episode.cut === 'unobserved' || to - from - sum(stretches, lengthOf) > UNSEEN_TOLERANCE_MS) &&
@@ -101,8 +102,9 @@ function onsetOf(history: BackendHistory, { kind, start, late }: Episode): numbe
     history
       .derived()
       .health.get(WHOLE_BACKEND)
-      ?.between(start - QUIET_MS, start) ?? [];
-  return before.findLast(({ value }) => value.status === 'serving')?.end ?? start;
+      ?.between(start - QUIET_MS, start - 1) ?? [];
+  if (!isFailing(before.at(-1)?.value.status)) return start;
+  return before.findLast(({ value }) => !isFailing(value.status))?.end ?? start;
 }
 
 function keepsOldPods({ facts }: BackendHistory, { owners, start }: Episode, to: number): boolean {

@@ -106,7 +106,8 @@ export class Follower {
     const { watch, subject } = this.workload;
     collector.probing.takesBaseline = true;
     this.progress.show('Reading the cluster.');
-    const isAway = (): boolean => journal.fold.observer.entries.at(-1)?.value?.state === 'stale';
+    const isAway = (): boolean =>
+      !collector.hasSynced && journal.fold.observer.entries.at(-1)?.value?.state === 'stale';
     await until(() => (collector.isSettled && !watch.syncing && sampler?.isSettled !== false) || isAway(), MINUTE);
     if (watch.denied.length > 0) {
       throw new UserError(`No right to list and watch ${watch.denied[0]?.resource} in ${subject.namespace}.`);

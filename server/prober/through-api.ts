@@ -79,7 +79,12 @@ export async function probeProxy(
   };
   // A TLS server turns plain HTTP away without its handler, but logs a line for it, so that is the second choice.
   let reply = await ask('https', PATIENCE_MS);
-  if (reply === 'timed out') reply = await ask('http', timeoutMs - PATIENCE_MS);
+  if (reply === 'timed out') {
+    const control = get(connection, '/version', PATIENCE_MS, true);
+    reply = await ask('http', timeoutMs - PATIENCE_MS);
+    // An API server that was slow to answer for itself gets a second chance before the way to the pod is blamed.
+    if (reply === 'timed out' && (await control) === 'timed out') reply = await ask('http', 2 * timeoutMs);
+  }
 
   const dropped: ProbeResult = { outcome: 'unreachable', detail: "the API server's connection to it gets no answer" };
   if (reply === 'timed out') return dropped;
