@@ -19,6 +19,15 @@ export const Duration = z.coerce
     ),
   );
 
+const SIZE_UNITS: Record<string, number> = { M: 1e6, G: 1e9, Mi: 2 ** 20, Gi: 2 ** 30 };
+const SIZE = /^(\d+(?:\.\d+)?)([MG]i?)B?$/;
+
+/** As Kubernetes writes them, in bytes: 500M, 2Gi. */
+const Size = z.coerce
+  .string()
+  .regex(SIZE, 'must be a size with a unit, such as 500M or 2Gi')
+  .transform((text) => Number.parseFloat(text) * (SIZE_UNITS[text.replace(SIZE, '$2')] ?? 0));
+
 /** Timers hold no more than 24 days. */
 export const Period = Duration.refine((ms) => ms >= 10 && ms <= DAY, 'must be between 10ms and 24h');
 const whole = (min: number, max: number): z.ZodType<number> => {
@@ -153,7 +162,20 @@ export const SETTINGS = {
     group: 'serving',
     value: 'DIR',
     about: "where history is kept (the user's data directory)",
-    schema: z.string().optional(),
+    schema: z.string().min(1, 'must not be empty').optional(),
+  },
+  history: { group: 'serving', about: 'keep history on disk', schema: z.boolean().default(true) },
+  retention: {
+    group: 'serving',
+    value: 'TIME',
+    about: 'how long history is kept (30d)',
+    schema: Duration.refine((ms) => ms >= 2 * HOUR, 'must be at least 2h').prefault('30d'),
+  },
+  maxHistorySize: {
+    group: 'serving',
+    value: 'SIZE',
+    about: "the size at which a cluster's oldest history is dropped (512Mi)",
+    schema: Size.refine((bytes) => bytes >= 16e6, 'must be at least 16M').prefault('512Mi'),
   },
   localPort: {
     group: 'serving',

@@ -3,6 +3,7 @@ import type { Subject } from '@/server/http/api';
 import { runDashboard } from '@/server/http/dashboard';
 import { type Live, reviewPolicy, startLive } from '@/server/live';
 import type { Settings } from '@/server/settings';
+import { History } from '@/server/store/history';
 
 function subjectOf({ connection, source, collector, journal, clock, stop }: Live): Subject {
   return {
@@ -27,7 +28,11 @@ function subjectOf({ connection, source, collector, journal, clock, stop }: Live
 
 export async function serve(settings: Settings): Promise<number> {
   await runDashboard(settings, async () =>
-    subjectOf(await startLive({ settings, reviews: reviewPolicy(settings, 'always', false) })),
+    subjectOf(
+      await startLive({ settings, reviews: reviewPolicy(settings, 'always', false) }, (connection) =>
+        History.open(connection, settings),
+      ),
+    ),
   );
   return 0;
 }
