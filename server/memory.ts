@@ -5,12 +5,32 @@ import { Clock } from './clock';
 import { Journal } from './journal';
 
 /** The strips' hour and a little more. A rollout or an outage that is still going is held for up to a day. */
-export const MEMORY = { keepMs: HOUR + 5 * MINUTE, atMostMs: DAY, sweepMs: MINUTE };
+export const MEMORY = { keepMs: HOUR + 5 * MINUTE, atMostMs: DAY, stepMs: 10 * MINUTE };
 
-/** Frees what the live view no longer needs. While the API server is away, it needs the last state that was seen. */
-export function sweep(fold: Fold, now: number, keepFrom = Infinity): void {
-  const lastLive = fold.observer.between(0, now).findLast(({ value }) => value.state === 'live')?.end ?? now;
-  const floor = Math.min(lastLive - MEMORY.keepMs, keepFrom);
+/** The last moment, up to a time, at which the observer was live. */
+export type LastLive = (time: number) => number | undefined;
+
+export function lastLiveIn(fold: Fold): LastLive {
+  return (time) => fold.observer.between(0, time).findLast(({ value }) => value.state === 'live')?.end;
+}
+
+/**
+ * Where a fold must begin to show a range. The live fold and those loaded from the store follow this one rule, so
+ * they know the same of what led up to a moment.
+ */
+export function floorFor(from: number, to: number, lastLive: LastLive): number {
+  // While the API server is away, a moment shows the last state that was seen.
+  const first = Math.min(from, (lastLive(to) ?? to) - MEMORY.keepMs);
+  // What changed during a gap shows only against the state before it.
+  const seen = (lastLive(first) ?? first) - 1;
+  return seen - (seen % MEMORY.stepMs);
+}
+
+export function liveFloor(fold: Fold, now: number): number {
+  return floorFor(now, now, lastLiveIn(fold));
+}
+
+export function forgetBefore(fold: Fold, floor: number): void {
   fold.forget(floor, floor - MEMORY.atMostMs);
 }
 
@@ -26,7 +46,7 @@ export interface Memory {
 export function shortMemory(): Memory {
   const clock = new Clock();
   const journal = new Journal(new Fold());
-  const sweeper = setInterval(() => sweep(journal.fold, clock.now()), MEMORY.sweepMs);
+  const sweeper = setInterval(() => forgetBefore(journal.fold, liveFloor(journal.fold, clock.now())), MEMORY.stepMs);
   const stop = (): void => {
     clearInterval(sweeper);
     clock.stop();

@@ -44,10 +44,11 @@ export class BackendHistory {
     const whole = this.derived();
     const health = whole.health.get(WHOLE_BACKEND)?.entries ?? [];
     const lastCalm = health.findLast(({ at, value }) => at <= time && !isFailing(value?.status));
-    const failingSince = health.find(({ at }) => at > (lastCalm?.at ?? -Infinity))?.at ?? time;
+    const failingSince = health.find(({ at }) => at > (lastCalm?.at ?? -Infinity))?.at ?? Infinity;
     const episode = episodesOf(this, time).find(({ end }) => end === undefined);
-    // One moment more, to keep what stood before the change that began it.
-    const keepFrom = Math.min(time, failingSince - 1, (episode?.start ?? Infinity) - 1);
+    const began = Math.min(failingSince, episode?.start ?? Infinity);
+    // One moment more, to keep what was last seen before the change that began it.
+    const keepFrom = began > time ? time : (whole.progress.between(-Infinity, began - 1).at(-1)?.end ?? began) - 1;
     this.floor = Math.max(this.floor, limit, keepFrom);
     this.facts.forget(this.floor);
     whole.forget(this.floor);

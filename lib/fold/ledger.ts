@@ -24,6 +24,11 @@ export class Ledger<Of> {
     return state as State<Of>;
   }
 
+  /** The time of the latest entry up to a time. */
+  latestAt(time: number): number {
+    return time >= this.latest ? this.latest : Math.max(...this.kinds.map((kind) => this.tables[kind].latestAt(time)));
+  }
+
   /** Calls back for each entry after a time, in no particular order. */
   each(after: number, visit: (kind: keyof Of, key: string, at: number, value: Of[keyof Of] | null) => void): void {
     for (const kind of this.kinds) {

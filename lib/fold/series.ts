@@ -105,6 +105,13 @@ export class Table<Value> extends Map<string, Series<Value>> {
     return values;
   }
 
+  /** The time of the latest entry up to a time. */
+  latestAt(time: number): number {
+    let latest = -Infinity;
+    for (const series of this.values()) latest = Math.max(latest, series.entryAt(time)?.at ?? latest);
+    return latest;
+  }
+
   forget(time: number): void {
     for (const [key, series] of this) {
       series.forget(time);

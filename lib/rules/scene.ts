@@ -28,6 +28,8 @@ const REPORT_TICK_MS = 2 * SECOND;
 interface Shared {
   cluster: ClusterState;
   allTargets: Target[];
+  /** When either last changed. Later observations must not move it, or a moment would differ in hindsight. */
+  changedAt: number;
 }
 
 const sharedCache = new WeakMap<Fold, { key: string; shared: Shared }>();
@@ -67,7 +69,7 @@ export class Scene {
   backend(id: string): BackendReport | undefined {
     const history = this.fold.backends.get(id);
     if (!history) return undefined;
-    const changedAt = Math.min(this.at, Math.max(history.facts.latest, this.fold.sharedLatest));
+    const changedAt = Math.max(history.facts.latestAt(this.at), this.shared.changedAt);
     const now = Math.max(changedAt, this.at - (this.at % REPORT_TICK_MS));
     const key = `${this.sharedKey} ${history.version} ${now}`;
     const cached = reportCache.get(history);
@@ -79,7 +81,9 @@ export class Scene {
 
 function sharedAt(fold: Fold, at: number): Shared {
   const allTargets = [...fold.backends.values()].flatMap(({ facts }) => [...facts.tables.target.at(at).values()]);
-  return { cluster: fold.cluster.at(at), allTargets: allTargets.sort((a, b) => compareText(a.id, b.id)) };
+  let changedAt = fold.cluster.latestAt(at);
+  for (const { facts } of fold.backends.values()) changedAt = Math.max(changedAt, facts.tables.target.latestAt(at));
+  return { cluster: fold.cluster.at(at), allTargets: allTargets.sort((a, b) => compareText(a.id, b.id)), changedAt };
 }
 
 function reportOf(fold: Fold, history: BackendHistory, shared: Shared, now: number): BackendReport | undefined {

@@ -54,13 +54,14 @@ export function openDatabase(path: string): Database {
   const db = connect(path, false);
   try {
     db.pragma('locking_mode = EXCLUSIVE');
-    db.pragma('auto_vacuum = INCREMENTAL');
+    if (format === 0) db.pragma('auto_vacuum = INCREMENTAL');
     // A commit then waits for no disk. It survives our death, and a power cut loses commits but not the file.
     db.pragma('journal_mode = WAL');
     db.pragma('synchronous = NORMAL');
     db.pragma('wal_autocheckpoint = 128');
     db.pragma(`journal_size_limit = ${2 ** 20}`);
     db.transaction(() => {
+      if (format === MIGRATIONS.length) return;
       for (const migration of MIGRATIONS.slice(format)) db.exec(migration);
       db.pragma(`application_id = ${APPLICATION_ID}`);
       db.pragma(`user_version = ${MIGRATIONS.length}`);

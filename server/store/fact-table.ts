@@ -76,7 +76,7 @@ export class FactTable {
   lastLive(time: number): number | undefined {
     return this.db
       .prepare<{ time: number }, number>(`
-        SELECT min(until, :time) FROM facts WHERE series = ${OBSERVER} AND at <= :time AND value ->> 'state' = 'live'
+        SELECT min(until, :time) FROM facts WHERE series = ${OBSERVER} AND at <= :time AND instr(value, '"state":"live"')
         ORDER BY at DESC LIMIT 1`)
       .pluck()
       .get({ time });

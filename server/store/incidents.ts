@@ -65,10 +65,10 @@ export function judge<Type extends IncidentType>(
   { from, now, known }: { from: number; now: number; known: Incidents[Type][] },
 ): Incidents[Type][] {
   const { derive, join } = RULES[type];
-  const { floor } = history;
-  const begun = known.filter((each) => startOf(each) <= floor && endOf(each) > floor);
+  const begun = known.filter((each) => startOf(each) <= fold.floor && endOf(each) > fold.floor);
   return derive(fold, history, from, now).map((incident) => {
-    const head = startOf(incident) <= floor && begun.find((each) => targetOf(each) === targetOf(incident));
-    return head ? join(head, incident) : incident;
+    const head = startOf(incident) <= fold.floor && begun.find((each) => targetOf(each) === targetOf(incident));
+    const isWhole = head && head.start === incident.start && startOf(incident) > history.floor;
+    return head && !isWhole ? join(head, incident) : incident;
   });
 }

@@ -2,8 +2,8 @@ import { getOrCreate } from '@/lib/collections';
 import { Fold } from '@/lib/fold/fold';
 import type { StatusTime } from '@/lib/health/uptime';
 import { CLUSTER, type Observation } from '@/lib/model/facts';
-import { HOUR, MINUTE } from '@/lib/text';
-import { MEMORY } from '@/server/memory';
+import { HOUR } from '@/lib/text';
+import { floorFor, MEMORY } from '@/server/memory';
 import type { Recorder } from './recorder';
 import type { Load, Store } from './store';
 
@@ -11,9 +11,7 @@ import type { Load, Store } from './store';
 export const MOST_OBSERVATIONS = 200_000;
 const MOST_FOLDS = 4;
 const MOST_SUMS = 6;
-/** Ranges are rounded outwards to this, so that nearby moments share a fold. */
-const STEP_MS = 10 * MINUTE;
-/** A timeline tells of its pods' starts and ends, also where they lie outside it. */
+/** A timeline tells how long its pods took to start, even if that ended after it. */
 const TIMELINE_MARGIN_MS = HOUR;
 
 type Loaded = Load & { fold: Fold };
@@ -36,7 +34,13 @@ export class Past {
   fold(from: number, to: number, backend?: string): Fold {
     const { since } = this.store.extent;
     if (to < since) return new Fold();
-    const wanted = this.widen(from, to, backend);
+    const wanted = {
+      from: floorFor(from, to, (time) => this.store.facts.lastLive(time)),
+      // Rounded, so that nearby moments share a fold.
+      to: Math.ceil((backend === undefined ? to : to + TIMELINE_MARGIN_MS) / MEMORY.stepMs) * MEMORY.stepMs,
+      backend,
+      most: MOST_OBSERVATIONS,
+    };
     const isWanted = (each: Loaded): boolean =>
       each.from === wanted.from && each.to === wanted.to && each.backend === backend && each.fold.floor >= since;
     const loaded = this.folds.find(isWanted) ?? this.load(wanted);
@@ -53,20 +57,6 @@ export class Past {
     const first = Math.max(from, this.store.extent.since);
     if (this.sums.size > MOST_SUMS) this.sums.clear();
     return getOrCreate(this.sums, `${first} ${to}`, () => this.store.statuses.between(first, to));
-  }
-
-  private widen(from: number, to: number, backend: string | undefined): Load {
-    // While the API server is away, a moment shows the last state that was seen.
-    const lastLive = (time: number): number => (backend === undefined && this.store.facts.lastLive(time)) || time;
-    const margin = backend === undefined ? 0 : TIMELINE_MARGIN_MS;
-    // And what changed during a gap shows only against the state before it.
-    const first = lastLive(Math.min(from, lastLive(to) - MEMORY.keepMs)) - 1;
-    return {
-      from: Math.floor((first - margin) / STEP_MS) * STEP_MS,
-      to: Math.ceil((to + margin) / STEP_MS) * STEP_MS,
-      backend,
-      most: MOST_OBSERVATIONS,
-    };
   }
 
   private load(range: Load): Loaded {

@@ -3,7 +3,7 @@ import { Fold } from '@/lib/fold/fold';
 import { CLUSTER, type Observation, SINGLE } from '@/lib/model/facts';
 import { DAY, HOUR, MINUTE, SECOND, utc } from '@/lib/text';
 import { Journal } from '@/server/journal';
-import { MEMORY, sweep } from '@/server/memory';
+import { forgetBefore, liveFloor } from '@/server/memory';
 import { UserError } from '@/server/user-error';
 import { bridge, recover } from './recovery';
 import { Store } from './store';
@@ -48,7 +48,6 @@ export class Recorder {
   private damaged = false;
   private retryAt = 0;
   private summarisedAt: number;
-  private sweptAt: number;
 
   /** With no path it keeps only what memory holds. Throws a UserError if another process has the file. */
   constructor(
@@ -64,7 +63,7 @@ export class Recorder {
       if (isTaken(error)) throw new UserError(this.problem);
     }
     this.startedAt = Math.max(systemTime, (this.store?.extent.alive ?? 0) + 1);
-    this.summarisedAt = this.sweptAt = this.startedAt;
+    this.summarisedAt = this.startedAt;
     this.summaries = recovered ?? new Summaries(new Fold());
     this.journal = new Journal(this.summaries.fold);
     this.journal.subscribe((observation) => {
@@ -82,14 +81,13 @@ export class Recorder {
 
   /** Does whatever is due. Retention counts back from `trustedNow`, which no step of the system's clock moves. */
   tick(now: number, trustedNow = now): void {
-    const sweeps = now - this.sweptAt >= MEMORY.sweepMs;
-    const summarises = sweeps || now - this.summarisedAt >= SUMMARISE_MS;
-    if (now >= this.retryAt) this.attempt(now, () => this.record(now, trustedNow, summarises));
+    if (now >= this.retryAt) this.attempt(now, () => this.record(now, trustedNow));
     if (this.problem && this.pending.length > MOST_PENDING) this.detach();
-    if (!sweeps) return;
-    this.sweptAt = now;
-    const keepFrom = this.store && this.summaries.savedUntil(now) - 1;
-    this.summaries.forget(now, () => sweep(this.journal.fold, now, keepFrom));
+    const { fold } = this.journal;
+    const floor = liveFloor(fold, now);
+    // What the store has not yet taken stays in memory.
+    if (floor > fold.floor && (!this.store || floor < this.summaries.savedUntil(now)))
+      this.summaries.forget(now, () => forgetBefore(fold, floor));
   }
 
   /** Records in another file from now on. If there was one before, what memory holds so far belongs to that. */
@@ -125,12 +123,13 @@ export class Recorder {
     }
   }
 
-  private record(now: number, trustedNow: number, summarises: boolean): void {
+  private record(now: number, trustedNow: number): void {
     if (this.path === undefined) return;
     // Writes to a file that was deleted or moved would succeed, and be of no use.
     if ((this.store || this.damaged) && identityOf(this.path) !== this.file) this.detach();
     else if (this.damaged) return;
     const store = this.store ?? this.attach(this.path, now);
+    const summarises = now - this.summarisedAt >= SUMMARISE_MS;
     if (summarises || this.pending.length > 0 || now - store.extent.alive >= ALIVE_MS)
       this.flush(store, now, summarises);
     this.prune(store, trustedNow);

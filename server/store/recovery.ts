@@ -1,7 +1,7 @@
 import type { Fold } from '@/lib/fold/fold';
 import type { Ledger } from '@/lib/fold/ledger';
 import { CLUSTER, type Observation, SINGLE } from '@/lib/model/facts';
-import { MEMORY } from '@/server/memory';
+import { floorFor } from '@/server/memory';
 import { FOREVER } from './migrations';
 import type { Store } from './store';
 import { Summaries } from './summaries';
@@ -9,7 +9,7 @@ import { Summaries } from './summaries';
 /** Loads the last hour that a store saw, and ends it as a clean stop would have, if there was none. */
 export function recover(store: Store): Summaries {
   const { alive, summarised } = store.extent;
-  const from = Math.min(summarised, store.facts.lastLive(alive) ?? alive) - MEMORY.keepMs;
+  const from = floorFor(summarised, alive, (time) => store.facts.lastLive(time));
   const fold = store.load({ from, to: FOREVER, most: FOREVER - 1 });
   const last = fold.observer.at(alive);
   const ending: Observation[] =

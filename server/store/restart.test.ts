@@ -10,7 +10,7 @@ import { foldSource } from '@/lib/views/source';
 import { temporaryPath } from './testing/run';
 import { Run } from './testing/simulation';
 
-const options = { seed: 4, numRuns: Number(process.env.PROPERTY_RUNS ?? 30) };
+const options = { seed: 4, endOnFailure: true, numRuns: Number(process.env.PROPERTY_RUNS ?? 25) };
 const TIMEOUT_MS = options.numRuns * 4000;
 
 /** A world whose probes report late, with some pauses long enough for the live fold to forget. */

@@ -12,6 +12,7 @@ export class StatusTable {
   private readonly extend: Statement<Row>;
   private readonly insert: Statement<Row>;
   private readonly sums: Statement<{ from: number; to: number }, StatusTime>;
+  private readonly latest: Statement<{ backend: string; time: number }, number | null>;
 
   constructor(private readonly db: Database) {
     this.dropLater = db.prepare('DELETE FROM statuses WHERE backend = :backend AND start >= :from');
@@ -19,6 +20,11 @@ export class StatusTable {
     this.extend = db.prepare(`
       UPDATE statuses SET end = :end WHERE backend = :backend AND target = :target AND status = :status AND end = :start`);
     this.insert = db.prepare('INSERT INTO statuses VALUES (:backend, :target, :status, :start, :end)');
+    this.latest = db
+      .prepare<{ backend: string; time: number }, number | null>(
+        'SELECT min(max(end), :time) FROM statuses WHERE backend = :backend AND start <= :time',
+      )
+      .pluck();
     this.sums = db.prepare(`
       SELECT backend, target, status, sum(min(end, :to) - max(start, :from)) AS ms, min(max(end), :to) AS end
       FROM statuses WHERE end > :from AND start < :to GROUP BY backend, target, status`);
@@ -36,6 +42,11 @@ export class StatusTable {
 
   between(from: number, to: number): StatusTime[] {
     return from < to ? this.sums.all({ from, to }) : [];
+  }
+
+  /** The last moment, up to a time, at which a backend was observed. */
+  lastSeen(backend: string, time: number): number | undefined {
+    return this.latest.get({ backend, time }) ?? undefined;
   }
 
   prune(time: number): void {

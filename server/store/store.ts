@@ -68,8 +68,9 @@ export class Store {
     const fold = new Fold(Math.max(from, this.extent.since));
     const floors = new Map<string, number>();
     for (const [id, start] of this.incidents.startsBefore(fold.floor)) {
-      const floor = Math.max(start - 1, fold.floor - MEMORY.atMostMs, this.extent.since);
-      if (backend === undefined || id === backend) floors.set(id, floor);
+      if (backend !== undefined && id !== backend) continue;
+      const seen = this.statuses.lastSeen(id, start - 1) ?? start;
+      floors.set(id, Math.max(seen - 1, fold.floor - MEMORY.atMostMs, this.extent.since));
     }
     const read = (first: number, last: number, scope?: string): Observation[] => {
       const observations = this.facts.between(first, last, most - fold.version, scope);
