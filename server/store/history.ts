@@ -2,6 +2,7 @@ import type { Source } from '@/lib/views/source';
 import { Clock } from '@/server/clock';
 import type { Journal } from '@/server/journal';
 import type { Connection } from '@/server/kube/connection';
+import { log } from '@/server/log';
 import type { Memory } from '@/server/memory';
 import type { Settings } from '@/server/settings';
 import { dataDirectory, Location } from './location';
@@ -60,8 +61,9 @@ export class History implements Memory {
     // What answers at the address may be another cluster now, whose facts must stay out of this one's file.
     if (this.identity !== 'asking') this.recorder.tick(this.clock.now(), performance.timeOrigin + performance.now());
     const { problem } = this.recorder;
-    if (problem !== this.reported)
-      console.error(problem ? `History is not being recorded. ${problem}` : 'History is being recorded again.');
+    if (problem === this.reported) return;
+    if (problem) log.warn(`History is not being recorded. ${problem}`);
+    else log.info('History is being recorded again.');
     this.reported = problem;
   }
 
