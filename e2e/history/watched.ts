@@ -3,7 +3,9 @@ import { join } from 'node:path';
 import { eventually, type Sandbox, serveHookline } from '@/e2e/lab';
 import { iso } from '@/lib/text';
 
-export const ARGS = ['--via', 'direct', '--interval', '200ms'];
+/** Each dashboard probes every test's webhook, and one process answers them all. */
+export const ARGS = ['--via', 'direct', '--interval', '1s', '--fast-interval', '1s'];
+const POLL = { everyMs: 250 };
 
 export function databasesIn(dataDir: string): string[] {
   return readdirSync(dataDir)
@@ -13,7 +15,7 @@ export function databasesIn(dataDir: string): string[] {
 
 /** A webhook of the test's own, and a dashboard that can be restarted on the same data. */
 export async function watched(sandbox: Sandbox, options = {}) {
-  const backend = await sandbox.local();
+  const backend = await sandbox.url();
   const target = await sandbox.target('validating', backend);
   const [server] = backend.servers;
   const ofTarget = (items, field = 'id') => items.filter((item) => item[field] === target.id);
@@ -28,11 +30,16 @@ export async function watched(sandbox: Sandbox, options = {}) {
     /** Waits by Hookline's own clock, so that a busy machine cannot cut the time short. */
     async pass(ms: number) {
       const end = (await watch.now()) + ms;
-      await eventually(async () => (await watch.now()) >= end);
+      await eventually(async () => (await watch.now()) >= end, POLL);
     },
     status: async (at?: number) =>
       ofTarget((await watch.get(at ? `targets?at=${iso(at)}` : 'targets')).targets)[0]?.status,
-    becomes: (status: string) => eventually(async () => (await watch.status()) === status),
+    becomes: (status: string) =>
+      eventually(async () => {
+        const { meta, targets } = await watch.get('targets');
+        const [report] = ofTarget(targets);
+        if (report?.status !== status) throw new Error(`Not ${status}: ${JSON.stringify([meta.freshness, report])}`);
+      }, POLL),
     disruptions: async () => ofTarget((await watch.get('disruptions')).disruptions, 'target'),
     availability: async () => ofTarget((await watch.get('availability')).targets)[0].day,
     async disrupt() {
