@@ -4,9 +4,9 @@ import { expect, test } from 'vitest';
 import { MANUAL } from './manual';
 
 /** A rule gives its code as a field, or as a key in a table of explanations. */
-const CODE = /\bcode: '([a-z][a-z-]+)'|^ {2}'([a-z]+(?:-[a-z]+)+)': (?!')/gm;
+const CODE = /\bcodes?: \[?'([a-z][a-z-]+)'|^ {2}'([a-z]+(?:-[a-z]+)+)': (?!')/gm;
 
-const sources = ['rules', 'rollout', 'health'].flatMap((folder) =>
+const sources = ['rules', 'rollout', 'health', 'explain'].flatMap((folder) =>
   readdirSync(join(import.meta.dirname, folder), { recursive: true })
     .filter((file) => /(?<!\.test)\.ts$/.test(file))
     .map((file) => readFileSync(join(import.meta.dirname, folder, file), 'utf8')),

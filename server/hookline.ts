@@ -43,6 +43,15 @@ command('check [TARGET...]', 'take one look at every target, or at the named one
     exit(await (await import('./commands/check')).check(patterns, readSettings(flags), flags)),
   );
 
+command('explain <TEXT...>', 'from an error message, or - for standard input, to its target and cause', [
+  'cluster',
+  'probing',
+])
+  .option('--json', 'print the result as JSON')
+  .action(async (words: string[], flags: Flags) =>
+    exit(await (await import('./commands/explain')).explain(words, readSettings(flags), flags)),
+  );
+
 program
   .command('lint <PATH...>')
   .description('run the static rules on manifests: files, folders, or - for standard input')

@@ -127,6 +127,12 @@ export const SETTINGS = {
     about: 'requests out at once for one endpoint or sample (20)',
     schema: whole(1, 1000).default(20),
   },
+  metricsInterval: {
+    group: 'probing',
+    value: 'TIME',
+    about: "between reads of the API server's metrics at rest (30s)",
+    schema: Period.refine((ms) => ms >= SECOND, 'must be at least 1s').prefault('30s'),
+  },
   stall: {
     group: 'probing',
     value: 'TIME',

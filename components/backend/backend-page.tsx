@@ -6,6 +6,8 @@ import { useView } from '../data/use-view';
 import { Reach } from '../reach/reach';
 import { Tab } from '../shell/tab';
 import { BackendTimeline } from '../timeline/backend-timeline';
+import { Aftermath, useTriage } from '../triage/backend-sections';
+import { WaysOut } from '../triage/way-out';
 import { Findings } from '../ui/finding';
 import { Headline } from '../ui/headline';
 import { Link } from '../ui/link';
@@ -36,6 +38,7 @@ function Identity({ view: { backend, via }, target }: { view: BackendView; targe
 
 function Details({ view, target }: { view: BackendView; target?: string }): ReactNode {
   const selected = view.targets.find(({ id }) => id === view.selected);
+  const triage = useTriage(view.backend.id, target);
   const calm = view.findings.every(({ severity }) => severity === 'advice');
   return (
     <>
@@ -58,11 +61,13 @@ function Details({ view, target }: { view: BackendView; target?: string }): Reac
             </Section>
           )}
           <Findings findings={view.findings} />
+          <WaysOut ways={triage?.waysOut ?? []} />
         </div>
         <div className="space-y-4 xl:row-span-2">
           <BackendTimeline backend={view.backend.id} target={target} />
           <Reach key={view.selected} target={view.selected} />
           <Pods {...view} />
+          {triage && <Aftermath {...triage} />}
         </div>
         <div className="space-y-4">
           <RecentRollouts rollouts={view.rollouts} />

@@ -1,11 +1,12 @@
 'use client';
 import { SearchX } from 'lucide-react';
 import { parseAsStringLiteral, useQueryState } from 'nuqs';
-import type { ReactNode } from 'react';
+import type { ClipboardEvent, ReactNode } from 'react';
 import { capitalize, count } from '@/lib/text';
 import type { OverviewView } from '@/lib/wire/health';
 import { useView } from '../data/use-view';
 import { Tab } from '../shell/tab';
+import { holdsError, useExplain } from '../triage/use-explain';
 import { Button, Segmented } from '../ui/button';
 import { Headline } from '../ui/headline';
 import { SearchBox, useSearch } from '../ui/search-box';
@@ -17,6 +18,7 @@ import { SHOW, SHOWS, searchBackends } from './filter';
 
 function Backends({ meta, backends }: OverviewView): ReactNode {
   const [text, setText] = useSearch();
+  const explain = useExplain();
   const [show, setShow] = useQueryState('show', parseAsStringLiteral(SHOW).withDefault('all'));
   if (backends.length === 0) {
     if (meta.freshness.state === 'starting') return <Loading />;
@@ -41,6 +43,13 @@ function Backends({ meta, backends }: OverviewView): ReactNode {
     ),
   }));
 
+  function onPaste(event: ClipboardEvent): void {
+    const pasted = event.clipboardData.getData('text');
+    if (!holdsError(pasted)) return;
+    event.preventDefault();
+    explain(pasted);
+  }
+
   function clear(): void {
     setText('');
     void setShow(null);
@@ -48,8 +57,8 @@ function Backends({ meta, backends }: OverviewView): ReactNode {
 
   return (
     <>
-      <search className="flex flex-wrap gap-2">
-        <SearchBox label="Search backends, targets and findings" />
+      <search className="flex flex-wrap gap-2" onPaste={onPaste}>
+        <SearchBox label="Search backends, targets and findings, or paste an error" />
         <Segmented label="Show" value={show} options={options} onChange={setShow} />
       </search>
       <Card>
@@ -57,6 +66,11 @@ function Backends({ meta, backends }: OverviewView): ReactNode {
           <BackendList backends={shown} at={meta.at} />
         ) : (
           <Empty icon={SearchX} title="No backend matches">
+            {holdsError(text) && (
+              <Button variant="primary" onClick={() => explain(text)}>
+                Explain this error
+              </Button>
+            )}
             <Button onClick={clear}>Clear the filters</Button>
           </Empty>
         )}

@@ -1,4 +1,14 @@
-import { BookOpen, Compass, LayoutList, type LucideIcon, MonitorPlay, Rocket, Route, ShieldCheck } from 'lucide-react';
+import {
+  BookOpen,
+  Compass,
+  LayoutList,
+  type LucideIcon,
+  MonitorPlay,
+  Rocket,
+  Route,
+  ShieldCheck,
+  Stethoscope,
+} from 'lucide-react';
 
 export interface Page {
   path: string;
@@ -11,6 +21,7 @@ export interface Page {
 /** The navigation bar and the command palette both list these. */
 export const PAGES: Page[] = [
   { path: '/', label: 'Overview', icon: LayoutList, detail: '/backend' },
+  { path: '/explain', label: 'Explain', icon: Stethoscope },
   { path: '/rollouts', label: 'Rollouts', icon: Rocket, detail: '/rollout' },
   { path: '/certificates', label: 'Certificates', icon: ShieldCheck },
   { path: '/discovery', label: 'API discovery', icon: Compass },

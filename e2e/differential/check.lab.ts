@@ -1,6 +1,7 @@
 // `hookline check` against the real API server: for each set-up, both must tell the same story.
 import { beforeAll, describe, expect, test } from 'vitest';
 import { type Finished, type LocalBackend, runHookline, Sandbox } from '@/e2e/lab';
+import { type Explanations, expectExplained, explainAll } from '@/e2e/triage/real-errors';
 import { LOOPBACK_URL } from './addresses';
 import { type Case, install, measureAll, settle, setups, type Truth } from './cases';
 import { HEADLESS } from './routing';
@@ -25,6 +26,7 @@ const BATCH = 64;
 
 let cases: Case[];
 let truths: Truth[];
+let explanations: Explanations;
 let loopbackDials: number;
 const results = new Map<object, Reported[]>();
 
@@ -54,6 +56,7 @@ beforeAll(async () => {
     loopbackDials += Number(loopback?.connectionsAccepted);
     // Measured once, with no retry, and after Hookline has looked.
     truths = await measureAll(cases);
+    explanations = await explainAll(cases, truths);
   } catch (error) {
     await sandbox.close();
     throw error;
@@ -66,6 +69,13 @@ describe.each(setups.map((setup, index) => [setup.title, setup, index] as const)
     expect(truths[index]?.status, truths[index]?.errors[0]).toBe(setup.real);
     for (const error of truths[index]?.errors ?? []) expect(error).toMatch(setup.words ?? /^$/);
   });
+
+  test.runIf(setup.real === 'down' || setup.real === 'degraded')(
+    'its errors lead explain to it and to the cause',
+    () => {
+      expectExplained(explanations, cases[index] ?? expect.fail(), truths[index]?.errors ?? []);
+    },
+  );
 
   test.each(RUNS.filter((run) => run.review || !setup.review))('check agrees via $via, review $review', (run) => {
     const reported = results.get(run)?.find(({ id }) => id === cases[index]?.target.id);
@@ -97,6 +107,12 @@ test('told how the API server routes, it knows that a headless Service fails', a
   const [reported] = targetsIn(await runHookline([...CHECK, '--routing', 'service', targetOf(HEADLESS).id]));
   expect(reported?.status).toBe('down');
   expect(reported?.findings[0]).toMatchObject({ code: 'service-unsupported', severity: 'critical' });
+});
+
+test('explain blames no target that serves', () => {
+  const blamed = Object.values(explanations).flatMap((matches) => matches.filter(({ kind }) => kind === 'failure'));
+  const serving = cases.filter(({ setup }) => setup.real === 'serving').map(({ target }) => target.id);
+  expect(blamed.filter(({ target }) => serving.includes(target))).toEqual([]);
 });
 
 test('a URL on loopback is never dialled', () => {

@@ -81,10 +81,14 @@ export async function tagImage(name: string): Promise<string> {
 
 /**
  * Drops packets to an address: all from the node, the API server's included, or as a NetworkPolicy might, only
- * Hookline's. Returns the way to undo that.
+ * Hookline's, or as a cloud's firewall might, all but Hookline's. Returns the way to undo that.
  */
-export async function firewall(address: string, from: 'node' | 'hookline' = 'node'): Promise<() => Promise<void>> {
-  const owner = from === 'hookline' ? ['-m', 'owner', '--gid-owner', String(HOOKLINE_GID)] : [];
+export async function firewall(
+  address: string,
+  from: 'node' | 'hookline' | 'all but hookline' = 'node',
+): Promise<() => Promise<void>> {
+  const owner =
+    from === 'node' ? [] : ['-m', 'owner', ...(from === 'hookline' ? [] : ['!']), '--gid-owner', String(HOOKLINE_GID)];
   const rule = ['OUTPUT', '-d', address, ...owner, '-j', 'DROP'];
   await run('iptables', '-w', '-I', ...rule);
   return async () => void (await run('iptables', '-w', '-D', ...rule));

@@ -3,6 +3,7 @@ import { type BackendState, type Calls, SINGLE } from '../model/facts';
 import { compareStatus, isFailing, type Status } from '../model/finding';
 import { NO_ENDPOINT, probeKey } from '../model/probe';
 import { type Target, takesRequests } from '../model/target';
+import { SECOND } from '../text';
 import { type Answer, answerOf, DEPTHS, type Depth, detailOf, type Fault, PENDING } from './answer';
 
 /** A target's status with its root cause. */
@@ -11,6 +12,8 @@ export interface Health extends Partial<Fault> {
   depth?: Depth;
   /** Not a run of failed attempts, so it confirms no outage: a slow answer, or a few errors in the counters. */
   soft?: 'stall' | 'counted';
+  /** Only the API server's counters show it, and they do not say when it began or ended. */
+  counted?: true;
 }
 
 export interface Judgement {
@@ -22,6 +25,8 @@ export interface Judgement {
 
 /** As many reads of the counters as there are attempts in an outage by default. */
 const READS_TO_CONFIRM = 3;
+/** The counters are not read at one instant, so a call can show a read ahead of its failure. */
+const NEARLY_ALL = 0.98;
 
 const down = (code: string, detail: string): Health => ({ status: 'down', code, detail });
 const unknown = (code: string, detail: string): Health => ({ status: 'unknown', code, detail });
@@ -126,17 +131,38 @@ function withDiscovery(state: BackendState, target: Target, health: Health): Hea
   return { status: 'down', ...fault, waitMs: probe.waitMs };
 }
 
-export function failedCalls(calls: Calls): number {
+export function failedCalls(calls: Pick<Calls, 'errors' | 'failOpens' | 'unavailable'>): number {
   return calls.errors + calls.failOpens + calls.unavailable;
+}
+
+/** Whether calls wait out their timeout before they fail. */
+export function isHang({ code }: { code?: string }): boolean {
+  return code === 'handler-timeout' || code === 'connection-timeout' || code === 'control-plane-unreachable';
+}
+
+/** Whether it fails by denying with code 503, which blocks requests under either failure policy. */
+export function isDenial({ code, detail }: Health): boolean {
+  return code === 'handler-not-ready' && /^denied|denials with code 503$/.test(detail ?? '');
+}
+
+/** The buckets are coarse: from 2.5 s the next bound is 10 s, the default timeout. */
+export function isSlow(calls: Calls, { timeoutSeconds }: Target): boolean {
+  const { above = 0, atMost = Infinity } = calls.slowMs ?? {};
+  const timeoutMs = timeoutSeconds * SECOND;
+  return !calls.sharedWith && failedCalls(calls) === 0 && above >= timeoutMs / 4 && atMost > timeoutMs / 2;
 }
 
 function withCalls(calls: Calls | undefined, health: Health): Health {
   if (!calls || calls.explained || isFailing(health.status) || failedCalls(calls) === 0) return health;
-  const status = failedCalls(calls) >= calls.total ? 'down' : 'degraded';
-  const soft = calls.failingReads < READS_TO_CONFIRM ? 'counted' : undefined;
-  if (calls.errors > 0) return { status, soft, code: 'calls-failing', detail: 'the API server counts failed calls' };
-  if (calls.failOpens > 0) return { status, soft, code: 'failing-open', detail: 'the API server counts fail-opens' };
-  return { status, soft, code: 'handler-not-ready', detail: 'the API server counts denials with code 503' };
+  if (calls.sharedWith) return unknown('name-shared', 'the API server counts failed calls under a name that it shares');
+  const counted: Health = {
+    status: failedCalls(calls) >= calls.total * NEARLY_ALL ? 'down' : 'degraded',
+    soft: calls.failingReads < READS_TO_CONFIRM ? 'counted' : undefined,
+    counted: true,
+  };
+  if (calls.errors > 0) return { ...counted, code: 'calls-failing', detail: 'the API server counts failed calls' };
+  if (calls.failOpens > 0) return { ...counted, code: 'failing-open', detail: 'the API server counts fail-opens' };
+  return { ...counted, code: 'handler-not-ready', detail: 'the API server counts denials with code 503' };
 }
 
 function withSample(state: BackendState, target: Target, health: Health): Health {

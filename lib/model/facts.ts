@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { Certificate, Trust } from './certificate';
 import { Probe } from './probe';
 import { LabelSelector, Labels } from './selector';
-import { Target } from './target';
+import { Provenance, Target } from './target';
 import { Pod, PortReference, Workload } from './workload';
 
 /** An RBAC right that Hookline asked for and was denied. */
@@ -51,6 +51,8 @@ export const CLUSTER_FACTS = {
   namespace: z.object({ labels: Labels, terminating: z.boolean(), stuck: z.string().optional() }),
   node: z.object({ ready: z.boolean(), cordoned: z.boolean(), bootId: z.string() }),
   crd: z.object({ established: z.boolean() }),
+  /** One, under the empty key: whether the API server's metrics can be read. */
+  counters: z.object({ state: z.enum(['read', 'denied', 'unreadable']) }),
   /** Aggregated discovery, by `group/version`. The core group's key is `/v1`. */
   api: z.object({ stale: z.boolean(), resources: z.array(ApiResource) }),
   /** By `namespace/Kind/name`. */
@@ -80,6 +82,7 @@ const Service = z.object({
   externalName: z.string().optional(),
   selector: Labels.optional(),
   ports: z.array(z.object({ name: z.string(), port: z.number(), targetPort: PortReference })),
+  provenance: Provenance.optional(),
 });
 export type Service = z.infer<typeof Service>;
 
@@ -118,6 +121,8 @@ const Calls = z.object({
   explained: z.boolean(),
   /** How many reads in a row, this one included, found new failures. */
   failingReads: z.number(),
+  /** Other targets of the same name, to which these counts may belong just as well. */
+  sharedWith: z.array(z.string()).optional(),
 });
 export type Calls = z.infer<typeof Calls>;
 

@@ -16,6 +16,10 @@ export type ServiceAddress = Extract<Address, { type: 'service' }>;
 export const Provenance = z.object({
   /** The field manager that wrote last, status aside. */
   manager: z.string().optional(),
+  /** When it did, by the API server's clock, in whole seconds. */
+  writtenAt: z.number().optional(),
+  /** The managers of two fields that others than the deployer tend to write. */
+  owners: z.object({ caBundle: z.string().optional(), replicas: z.string().optional() }).optional(),
   /** What would put the object back after an edit, such as "Helm release cert-manager". */
   deployer: z.string().optional(),
 });

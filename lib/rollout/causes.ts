@@ -81,7 +81,25 @@ export function causesOf(fold: Fold, backend: BackendReport, episode: Episode, m
   const others = [...groupBy(measure.failures, ({ value }) => value.code ?? '')]
     .filter(([code]) => !explained.has(code))
     .flatMap(([code, failures]) => otherCause(fold, backend, episode, code, failures));
-  return [...specific, ...others].sort((a, b) => b.weightMs - a.weightMs).map(({ finding }) => finding);
+  return [...specific, ...others, ...onlyCounted(backend, measure)]
+    .sort((a, b) => b.weightMs - a.weightMs)
+    .map(({ finding }) => finding);
+}
+
+function onlyCounted(backend: BackendReport, { failedCalls, failures }: Measure): Cause[] {
+  if (failedCalls === 0 || failures.length > 0) return [];
+  const finding: Finding = {
+    code: 'calls-failing',
+    severity: 'warning',
+    step: 'apiserver',
+    summary: 'Real calls failed, though no probe did.',
+    observed: `The API server counted ${count(failedCalls, 'failed call')} to ${backend.id}.`,
+    consequence: 'Those requests failed, or passed unchecked.',
+    fix: {
+      text: 'Make readiness wait until the handler can answer. While a pod drains, answer with "Connection: close", since the API server keeps its connections open.',
+    },
+  };
+  return [{ finding, weightMs: 0 }];
 }
 
 /** A summary follows a figure in the verdict's sentence, so it had better not begin with one. */

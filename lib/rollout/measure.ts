@@ -5,7 +5,7 @@ import { lengthOf, type Stretch } from '../fold/series';
 import { DEPTHS, type Depth, PATH_PENDING } from '../health/answer';
 import { DEPTH_WORDS, vantageOf } from '../health/evidence';
 import { failedCalls, type Health } from '../health/judgement';
-import { SINGLE } from '../model/facts';
+import { type Calls, SINGLE } from '../model/facts';
 import { isFailing } from '../model/finding';
 import { NO_ENDPOINT, probeKey } from '../model/probe';
 import { ownerKey } from '../model/workload';
@@ -45,14 +45,14 @@ export function measure(history: BackendHistory, episode: Episode, to: number): 
   const stretches = (history.derived().health.get(WHOLE_BACKEND)?.between(from, to) ?? []).filter(
     (each) => lengthOf(each) > 0,
   );
-  const failures = stretches.filter(({ value }) => isFailing(value.status) && value.soft !== 'counted');
+  const failures = stretches.filter(({ value }) => isFailing(value.status) && !value.counted);
   const timeIn = (status: string): number =>
     sum(failures, (each) => (each.value.status === status ? lengthOf(each) : 0));
   const readyBeforeCrdsMs = firstReady === undefined ? 0 : timeWithoutCrds(history, firstReady, to);
   // A read that began before the episode may hold failures from before it.
   const reads = [...history.facts.tables.calls.values()]
     .flatMap(({ entries }) => entries)
-    .flatMap(({ at, value }) => (value && at > from && at <= to ? [value] : []));
+    .flatMap(({ at, value }) => (value && !value.sharedWith && at > from && at <= to ? [value] : []));
   const within = reads.filter(({ since }) => since >= from);
   const pace = slowestPace(history, from, to);
 
@@ -73,7 +73,7 @@ export function measure(history: BackendHistory, episode: Episode, to: number): 
     !stretches.some(({ value }) => value.status === 'serving' || value.status === 'inactive') &&
       'no pod was seen to serve',
     pace > SLOWEST_TELLING_PACE_MS && `each pod was probed only every ${duration(pace)}`,
-    sum(reads, failedCalls) > 0 && 'the API server counted failed calls at about its start',
+    sum(reads, unexplained) > 0 && 'the API server counted failed calls at about its start',
     abruptStops(history, from, to).some(({ at }) => !sawRouting(history, at)) &&
       'pods stopped as they left the endpoints, and from here Hookline cannot see whether calls still went to them',
   ];
@@ -83,7 +83,7 @@ export function measure(history: BackendHistory, episode: Episode, to: number): 
     failures,
     downMs: timeIn('down') + readyBeforeCrdsMs,
     degradedMs: timeIn('degraded'),
-    failedCalls: sum(within, failedCalls),
+    failedCalls: sum(within, unexplained),
     readyBeforeCrdsMs,
     doubt: doubts.find((doubt) => typeof doubt === 'string'),
     evidence: evidenceOf(
@@ -115,6 +115,10 @@ function keepsOldPods({ facts }: BackendHistory, { owners, start }: Episode, to:
     const waits = after?.strategy.type === 'OnDelete' && before?.template !== after.template;
     return waits && old.some(([, each]) => ownerKey(each.owner) === owner);
   });
+}
+
+function unexplained(calls: Calls): number {
+  return calls.explained ? 0 : failedCalls(calls);
 }
 
 function firstReadyAt(history: BackendHistory, from: number, to: number): number | undefined {

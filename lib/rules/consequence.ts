@@ -41,6 +41,11 @@ function admissionImpact(admission: Admission, cluster: Surroundings, partly: bo
   return `${lead.doing} ${what}${others} ${verb} ${partly ? 'partly ' : ''}${outcome}${place}`;
 }
 
+/** A target as its denials make it act: no failure policy forgives those. */
+export function denying(target: Target): Target {
+  return { ...target, admission: target.admission && { ...target.admission, failurePolicy: 'Fail' } };
+}
+
 /** What a failure of this target does to users, as a clause. `partly` is for one that fails only some calls. */
 export function impactOf(target: Target, cluster: Surroundings, partly: boolean): string {
   const degree = partly ? 'partly ' : '';

@@ -1,6 +1,7 @@
 import type { Judgement } from '../health/judgement';
 import { docsPath, type Finding, rankFindings } from '../model/finding';
 import type { Target } from '../model/target';
+import { bundleContested } from './ahead/bundle-contested';
 import { certExpiring } from './ahead/cert-expiring';
 import { dependencyCycle, selfDeadlock } from './ahead/deadlock';
 import { discoveryStale } from './ahead/discovery-stale';
@@ -9,6 +10,7 @@ import { interceptsSystem } from './ahead/intercepts-system';
 import { namespaceStuck } from './ahead/namespace-stuck';
 import { replicasDisagree } from './ahead/replicas-disagree';
 import { servingNotReady } from './ahead/serving-not-ready';
+import { slowHandler } from './ahead/slow-handler';
 import { startupBudget } from './ahead/startup-budget';
 import { timeoutBudget } from './ahead/timeout-budget';
 import { failures } from './failures';
@@ -22,7 +24,15 @@ import {
 } from './weak/probes';
 import { tlsVerificationOff } from './weak/tls-verification-off';
 
-const OBSERVED_TARGET_RULES: TargetRule[] = [failures, discoveryStale, certExpiring, replicasDisagree, flapping];
+const OBSERVED_TARGET_RULES: TargetRule[] = [
+  failures,
+  discoveryStale,
+  certExpiring,
+  replicasDisagree,
+  flapping,
+  slowHandler,
+  bundleContested,
+];
 
 const OBSERVED_BACKEND_RULES: BackendRule[] = [servingNotReady, startupBudget];
 

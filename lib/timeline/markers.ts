@@ -1,3 +1,4 @@
+import { managerOf } from '../changes/manager';
 import { compareText } from '../collections';
 import type { BackendHistory } from '../fold/backend-history';
 import type { Fold } from '../fold/fold';
@@ -42,7 +43,8 @@ function bundleMarks(history: BackendHistory, from: number, to: number): Mark[] 
       if (before.bundle.id === after.bundle.id) return [];
       const what =
         after.bundle.state === 'empty' ? 'emptied' : before.bundle.state === 'empty' ? 'injected' : 'changed';
-      const by = after.provenance.manager ? ` by ${after.provenance.manager}` : '';
+      const manager = managerOf({ at, before, after }, 'caBundle');
+      const by = manager ? ` by ${manager}` : '';
       return [{ at, kind: 'bundle', text: `CA bundle of ${after.configuration} ${what}${by}` }];
     }),
   );

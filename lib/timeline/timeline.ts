@@ -80,7 +80,7 @@ function callsOf(history: BackendHistory, from: number, to: number, now: number,
   const reads = new Map<number, Timeline['calls'][number]>();
   for (const [id, { entries }] of history.facts.tables.calls.sorted()) {
     for (const { at, value } of target === undefined || id === target ? entries : []) {
-      if (!value || at < from || at > now || value.since > to) continue;
+      if (!value || value.sharedWith || at < from || at > now || value.since > to) continue;
       const read = getOrCreate(reads, at, (): Timeline['calls'][number] => ({
         start: iso(value.since),
         end: iso(at),

@@ -1,6 +1,6 @@
 import { decisiveCertificates, servedChains } from '../health/chains';
 import { failedCalls } from '../health/judgement';
-import { SINGLE } from '../model/facts';
+import { type Calls, SINGLE } from '../model/facts';
 import { isFailing, Step } from '../model/finding';
 import { NO_ENDPOINT, probeKey } from '../model/probe';
 import { hostAndPort, takesRequests } from '../model/target';
@@ -12,6 +12,20 @@ type Link = Omit<ChainLink, 'step'>;
 
 const ok = (text: string): Link => ({ state: 'ok', text });
 const untested = (text: string): Link => ({ state: 'untested', text });
+
+const UNSEEN = {
+  read: 'No call counted lately',
+  denied: 'Real calls are not seen: no right to get /metrics',
+  unreadable: 'Real calls are not seen: /metrics cannot be read',
+  unread: 'No call seen',
+};
+
+function describeCalls({ total, since, share, slowMs }: Calls, readAt: number): string {
+  const speed = slowMs?.atMost === undefined ? '' : `, 99% within ${duration(slowMs.atMost)}`;
+  const percent =
+    share === undefined ? '' : `. ${share < 0.01 ? 'Under 1' : Math.round(share * 100)}% of admitted requests`;
+  return `${count(total, 'call')} in ${duration(readAt - since)}, none failed${speed}${percent}`;
+}
 
 /** A call link by link. A link is `ok` only on evidence of its own, never because a later one is at fault. */
 export function chainOf(backend: BackendReport, report: TargetReport): ChainLink[] {
@@ -27,7 +41,10 @@ export function chainOf(backend: BackendReport, report: TargetReport): ChainLink
   });
 }
 
-function evidenceFor({ address, state, now }: BackendReport, { target, answers }: TargetReport): Record<Step, Link> {
+function evidenceFor(
+  { address, state, cluster, history, now }: BackendReport,
+  { target, answers }: TargetReport,
+): Record<Step, Link> {
   const keys = [...answers.keys()].filter((key) => state.endpoint.get(key)?.inRotation);
   const passed = (check: 'tls' | 'path' | 'review' | 'proxy', about?: string): number =>
     keys.filter((key) => state.probe.get(probeKey(check, key, about))?.outcome === 'ok').length;
@@ -40,6 +57,7 @@ function evidenceFor({ address, state, now }: BackendReport, { target, answers }
     ...served.flatMap((each) => decisiveCertificates(state, each, target)).map(({ notAfter }) => notAfter),
   );
   const calls = state.calls.get(target.id);
+  const readAt = history.facts.tables.calls.get(target.id)?.entryAt(now)?.at ?? now;
 
   const policy = target.admission && `Fails ${target.admission.failurePolicy === 'Fail' ? 'closed' : 'open'}, `;
   let tls = untested('No certificate seen');
@@ -59,13 +77,15 @@ function evidenceFor({ address, state, now }: BackendReport, { target, answers }
   else if (through('discovery')) handler = ok('Answers discovery');
   else if (all(passed('path', target.path))) handler = untested(`${target.path} exists. No review sent`);
 
-  let apiserver = untested('No call seen');
+  const unseen = UNSEEN[cluster.counters.get(SINGLE)?.state ?? 'unread'];
+  let apiserver = untested(unseen);
   if (through('sample')) apiserver = ok('The sample write passes');
   else if (through('discovery')) apiserver = ok('Discovery passes through it');
+  else if (calls?.sharedWith) apiserver = untested('Its calls are counted with those of another of its name');
   else if (calls && failedCalls(calls) > 0)
     apiserver = { state: 'warning', text: `${failedCalls(calls)} of ${count(calls.total, 'call')} failed` };
-  else if (calls && calls.total > 0) apiserver = ok(`${count(calls.total, 'call')}, none failed`);
-  else if (all(passed('proxy'))) apiserver = untested('Reaches the pods. No call seen');
+  else if (calls && calls.total > 0) apiserver = ok(describeCalls(calls, readAt));
+  else if (all(passed('proxy'))) apiserver = untested(`Reaches the pods. ${unseen}`);
 
   return {
     configuration: target.dormant

@@ -3,6 +3,7 @@ import type { ViewName, ViewQuery, ViewReply } from '../wire/views';
 import { backendView, timelineView } from './backend';
 import { certificatesView } from './certificates';
 import { discoveryView } from './discovery';
+import { explainView } from './explain';
 import { availabilityView, historyView } from './history';
 import { type Moment, momentOf } from './moment';
 import { overviewView, targetsView } from './overview';
@@ -10,6 +11,7 @@ import { reachView } from './reach';
 import { requestView } from './request';
 import { disruptionsView, rolloutsView, rolloutView, wallView } from './rollouts';
 import type { Source } from './source';
+import { triageView } from './triage';
 
 type Renderers = { [Name in ViewName]: (moment: Moment, query: ViewQuery<Name>, source: Source) => ViewReply<Name> };
 
@@ -27,6 +29,8 @@ const RENDERERS: Renderers = {
   rollouts: rolloutsView,
   rollout: rolloutView,
   findings: ({ meta }) => ({ meta, entries: MANUAL }),
+  explain: explainView,
+  triage: triageView,
   wall: wallView,
   history: historyView,
   availability: availabilityView,

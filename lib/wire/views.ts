@@ -7,6 +7,7 @@ import { ManualView } from './manual';
 import { ReachView, RequestView } from './reach';
 import { DisruptionsView, RolloutsView, RolloutView, WallView } from './rollout';
 import { TimelineView } from './timeline';
+import { ExplainView, TriageView } from './triage';
 
 const Instant = z.iso
   .datetime({ offset: true, error: 'it must be an ISO 8601 time, such as 2030-01-31T03:12:00Z' })
@@ -73,6 +74,16 @@ export const VIEWS = {
   },
   rollout: { about: 'One rollout, and the one before it', query: Moment.extend({ id: Name }), reply: RolloutView },
   findings: { about: 'What each finding code means', query: Moment, reply: ManualView },
+  explain: {
+    about: 'From the text of an error to its target and cause',
+    query: Moment.extend({ text: z.string() }),
+    reply: ExplainView,
+  },
+  triage: {
+    about: "A backend's ways out, and its changes and unenforced stretches in the last `lastMs`, or hour",
+    query: Moment.extend({ backend: Name, target: Name.optional(), lastMs: z.coerce.number().positive().optional() }),
+    reply: TriageView,
+  },
   wall: { about: 'What the watch screen shows', query: Moment, reply: WallView },
   history: {
     about: 'Disruptions and rollouts, newest first. Without `from`, the last `period`, or 24 hours',

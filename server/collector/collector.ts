@@ -2,6 +2,7 @@ import { getOrCreate, groupBy } from '@/lib/collections';
 import { CLUSTER, IN_CLUSTER, type Observer, SINGLE } from '@/lib/model/facts';
 import { backendId } from '@/lib/model/target';
 import { SECOND } from '@/lib/text';
+import { CallsReader } from '@/server/calls/reader';
 import type { Clock } from '@/server/clock';
 import type { Journal } from '@/server/journal';
 import type { Connection } from '@/server/kube/connection';
@@ -21,6 +22,7 @@ export class Collector {
   readonly backends = new Map<string, Backend>();
   readonly probing: Probing;
   readonly pool: WatchPool;
+  readonly calls: CallsReader | undefined;
   /** The API server's first answer, or its first failure. */
   readonly firstContact: Promise<Reachability>;
   /** Whether the first sync is done. It stays so while the API server is away. */
@@ -44,6 +46,9 @@ export class Collector {
     for (const id of journal.fold.backends.keys())
       retire(journal, at, id, ['sight', 'probe', 'pace', 'calls', 'chain', 'trust']);
     this.probing = new Probing(connection, journal, clock, options);
+    journal.put(at, CLUSTER, 'counters', SINGLE, null);
+    if (options.countsCalls)
+      this.calls = new CallsReader(this.probing, (id, time) => this.backends.get(id)?.prober.recheckProxy(time));
     this.pool = new WatchPool(connection);
     const refresh = coalesced(() => this.refresh());
     this.cluster = new ClusterFollower(connection, this.pool, journal, refresh);
@@ -79,6 +84,7 @@ export class Collector {
     clearInterval(this.ticker);
     clearTimeout(this.catchingUp);
     this.heartbeat.stop();
+    this.calls?.stop();
     this.cluster.stop();
     this.casualties.stop();
     for (const backend of this.backends.values()) backend.stop(at);
@@ -165,6 +171,7 @@ export class Collector {
     if (wasLive === this.isLive) return;
     const at = Math.max(since, this.clock.now());
     this.probing.isPaused = !this.isLive;
+    if (!this.isLive) this.calls?.pause(at);
     for (const { prober } of this.backends.values()) {
       if (this.isLive) prober.resume(since);
       else prober.pause(at);

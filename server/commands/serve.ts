@@ -29,7 +29,7 @@ function subjectOf({ connection, source, collector, journal, clock, stop }: Live
 export async function serve(settings: Settings): Promise<number> {
   await runDashboard(settings, async () =>
     subjectOf(
-      await startLive({ settings, reviews: reviewPolicy(settings, 'always', false) }, (connection) =>
+      await startLive({ settings, countsCalls: true, reviews: reviewPolicy(settings, 'always', false) }, (connection) =>
         History.open(connection, settings),
       ),
     ),

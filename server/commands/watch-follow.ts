@@ -46,6 +46,7 @@ export class Follower {
     const before = this.workload.current;
     const wasCalled = this.backends.length > 0;
     const underWay = this.movedBetween(start, start);
+    await collector.calls?.catchUp(start);
     for (const signal of SIGNALS) process.on(signal, this.onSignal);
     this.progress.note(`Watching ${owner} in ${namespace}. ${this.standing(start)}.`);
     const child = command.length > 0 ? await this.run(command) : undefined;
@@ -151,6 +152,7 @@ export class Follower {
     const [ended, isCurrent] = await Promise.all([
       attemptsEnded(this.live, end, ATTEMPT_MS),
       this.workload.isCurrent(),
+      this.live.collector.calls?.catchUp(end),
     ]);
     return ended && isCurrent && equal(current, this.workload.current) && atRest();
   }

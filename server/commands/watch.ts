@@ -56,6 +56,7 @@ export async function watch(name: string, command: string[], settings: Settings,
   const live = await startLive({
     settings,
     pace: 'fast',
+    countsCalls: true,
     wants: ({ address }) =>
       !!following && leadsTo(following.live.journal.fold.backends.get(backendId(address)), following.workload.subject),
     reviews: reviewPolicy(settings, 'until-answered', true),

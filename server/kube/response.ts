@@ -54,13 +54,15 @@ export function parseJson(text: string): unknown {
   }
 }
 
+/** Whoever reads it meets any error of the pipeline. */
+export function bodyOf(response: IncomingMessage): Readable {
+  return response.headers['content-encoding'] === 'gzip' ? pipeline(response, createGunzip(), () => {}) : response;
+}
+
 async function readText(response: IncomingMessage, maxBytes: number): Promise<string> {
-  // The loop below meets any error of the pipeline.
-  const body: Readable =
-    response.headers['content-encoding'] === 'gzip' ? pipeline(response, createGunzip(), () => {}) : response;
   const chunks: Buffer[] = [];
   let size = 0;
-  for await (const chunk of body) {
+  for await (const chunk of bodyOf(response)) {
     size += chunk.length;
     if (size > maxBytes) throw new Error(`its reply is larger than ${maxBytes / 2 ** 20} MiB`);
     chunks.push(chunk);

@@ -2,7 +2,7 @@ import type { V1EndpointSlice, V1NetworkPolicy, V1PodDisruptionBudget, V1Service
 import type { Slice } from '@/lib/health/endpoints';
 import type { Service } from '@/lib/model/facts';
 import type { LabelSelector } from '@/lib/model/selector';
-import { podKey, selectorOf } from './raw';
+import { podKey, provenanceOf, selectorOf } from './raw';
 
 const isTcp = ({ protocol = 'TCP' }: { protocol?: string }): boolean => protocol === 'TCP';
 
@@ -18,6 +18,7 @@ export function serviceOf({ metadata, spec = {} }: V1Service): { name: string; s
       ports: (spec.ports ?? [])
         .filter(isTcp)
         .map(({ name = '', port, targetPort }) => ({ name, port, targetPort: targetPort || port })),
+      provenance: provenanceOf(metadata),
     },
   };
 }

@@ -11,10 +11,21 @@ export function selectorOf(selector: V1LabelSelector | undefined): LabelSelector
   return { matchLabels: selector?.matchLabels, matchExpressions: selector?.matchExpressions };
 }
 
-export function provenanceOf(metadata: V1ObjectMeta | undefined): Provenance {
-  const writes = (metadata?.managedFields ?? []).filter(({ subresource }) => !subresource);
-  const manager = writes.toSorted((a, b) => timeOf(a.time) - timeOf(b.time)).at(-1)?.manager;
-  return { manager, deployer: deployerOf(metadata ?? {}) };
+/** `paths` says where in the object to look for each field's owner, in the notation of managedFields. */
+export function provenanceOf(
+  metadata: V1ObjectMeta | undefined,
+  paths: { caBundle?: string[]; replicas?: string[] } = {},
+): Provenance {
+  const writes = (metadata?.managedFields ?? []).toSorted((a, b) => timeOf(a.time) - timeOf(b.time));
+  const last = writes.findLast(({ subresource }) => !subresource);
+  const ownerOf = (path?: string[]): string | undefined =>
+    path && writes.findLast(({ fieldsV1 }) => path.reduce<unknown>((set, key) => Object(set)[key], fieldsV1))?.manager;
+  return {
+    manager: last?.manager,
+    writtenAt: last?.time && timeOf(last.time),
+    owners: { caBundle: ownerOf(paths.caBundle), replicas: ownerOf(paths.replicas) },
+    deployer: deployerOf(metadata ?? {}),
+  };
 }
 
 function deployerOf({ annotations = {}, labels = {}, ownerReferences = [] }: V1ObjectMeta): string | undefined {

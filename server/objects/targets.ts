@@ -51,6 +51,13 @@ function destinationOf({ url, service }: ClientConfig): { address: Address; path
 
 type Particulars = Omit<Target, 'configuration' | 'address' | 'path' | 'bundle' | 'injector' | 'provenance'>;
 
+function bundleField({ kind, name }: Particulars): string[] {
+  if (kind === 'apiservice') return ['f:spec', 'f:caBundle'];
+  const webhook =
+    kind === 'conversion' ? ['f:spec', 'f:conversion', 'f:webhook'] : ['f:webhooks', `k:${JSON.stringify({ name })}`];
+  return [...webhook, 'f:clientConfig', 'f:caBundle'];
+}
+
 function declare(metadata: V1ObjectMeta, client: ClientConfig, particulars: Particulars): Declared {
   const target: Target = {
     ...particulars,
@@ -58,7 +65,7 @@ function declare(metadata: V1ObjectMeta, client: ClientConfig, particulars: Part
     configuration: metadata.name ?? '',
     bundle: describeBundle(client.caBundle),
     injector: injectorOf(metadata),
-    provenance: provenanceOf(metadata),
+    provenance: provenanceOf(metadata, { caBundle: bundleField(particulars) }),
   };
   return { target, caBundle: client.caBundle };
 }

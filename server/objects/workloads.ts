@@ -21,7 +21,7 @@ function workloadOf(
     containers: containersOf(template.spec),
     graceSeconds: template.spec?.terminationGracePeriodSeconds ?? 30,
     updated: particulars.updated && (status?.observedGeneration ?? 0) >= (metadata.generation ?? 0),
-    provenance: provenanceOf(metadata),
+    provenance: provenanceOf(metadata, { replicas: ['f:spec', 'f:replicas'] }),
   };
 }
 

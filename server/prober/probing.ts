@@ -19,6 +19,8 @@ export interface ProbingOptions {
   pace?: 'rest' | 'fast';
   /** Tells the user what a sample cannot show. Standard error by default. */
   say?(text: string): void;
+  /** Whether to read the API server's metrics. Counters tell nothing to a command that looks once. */
+  countsCalls?: boolean;
   /** For a single look: a probe that has passed is not repeated, and one that met silence is, at once. */
   once?: boolean;
 }

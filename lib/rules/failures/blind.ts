@@ -20,6 +20,15 @@ export const BLIND_SPOTS: Explainers = {
     fix: { text: 'Grant that right to the account that Hookline uses. It notices by itself.' },
   }),
 
+  'name-shared': ({ target, state }) => ({
+    step: 'apiserver',
+    summary: `Calls to a webhook named ${target.name} fail, and Hookline cannot tell which of those with that name.`,
+    observed: `The API server counts it together with ${list(state.calls.get(target.id)?.sharedWith ?? [])}. No probe fails.`,
+    fix: {
+      text: 'Test each with a review, or paste an error, whose URL tells them apart. Give each webhook its own name.',
+    },
+  }),
+
   'probe-refused': (failure) => ({
     step: 'handler',
     summary: `${who(failure)} asks for credentials that only the API server may have.`,
