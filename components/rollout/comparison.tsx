@@ -46,7 +46,7 @@ export function Comparison({ view: { rollout, previous, meta } }: { view: Rollou
               <th scope="row" className="font-normal text-muted">
                 {label}
               </th>
-              <td>{cell(rollout)}</td>
+              <td className="pr-2">{cell(rollout)}</td>
               <td>{previous && cell(previous)}</td>
             </tr>
           ))}

@@ -9,7 +9,7 @@ import { type Scale, xOf } from './geometry';
 import { FailureBands, HeadLayer } from './head-layer';
 import { Patterns } from './paint';
 import { PodsLayer } from './pods-layer';
-import { type Range, surroundings, ticks } from './range';
+import { type Range, spanOf, surroundings, ticks } from './range';
 import { AXIS_HEIGHT, type Layout } from './rows';
 import type { Tracks } from './tracks';
 import './timeline.css';
@@ -45,6 +45,13 @@ const Layers = memo(function Layers({ patterns, ...content }: Content & { patter
 
 const SERIES = { type: 'stepAfter', isAnimationActive: false, dot: false, activeDot: false } as const;
 
+const COUNT_SERIES = (
+  <>
+    <Area {...SERIES} dataKey="serving" stroke="var(--color-ok-fill)" fill="var(--tl-serving)" fillOpacity={0.55} />
+    <Line {...SERIES} dataKey="ready" stroke="var(--color-accent)" strokeWidth={1.5} />
+  </>
+);
+
 /** The picture alone. It takes no input, and what it shows is put into words elsewhere. */
 export const Chart = memo(function Chart({
   range,
@@ -67,7 +74,7 @@ export const Chart = memo(function Chart({
 
   const moment = Math.round(range.from);
   const offset = Date.parse(`${wallClock(moment, format.zone, 'ms')}Z`) - moment;
-  const { step, times } = ticks(range, Math.max((right - left) / 92, 2), offset);
+  const { step, times } = ticks(range, Math.max((right - left) / (spanOf(range) < 15 * SECOND ? 92 : 64), 2), offset);
   const labelled = times.filter((time) => xOf({ range, left, right }, time) < width - (step < SECOND ? 40 : 28));
 
   return (
@@ -99,9 +106,7 @@ export const Chart = memo(function Chart({
           )}
         />
         <YAxis hide type="number" {...counts} />
-        <Area {...SERIES} dataKey="serving" stroke="var(--color-ok-fill)" fill="var(--tl-serving)" fillOpacity={0.55} />
-        <Area {...SERIES} dataKey="short" stroke="none" fill="var(--color-accent-fill)" fillOpacity={0.14} />
-        <Line {...SERIES} dataKey="ready" stroke="var(--color-accent)" strokeWidth={1.5} />
+        {COUNT_SERIES}
         {width >= 560 && (
           <text x={8} y={10} className="tl-note">
             {format.date(moment)} {zoneName(moment, format.zone)}

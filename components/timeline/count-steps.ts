@@ -2,7 +2,7 @@ import { clamp, overlaps, type Range, spanOf } from './range';
 import type { CountSegment } from './tracks';
 
 /** Null breaks the line where nothing was observed. */
-export type CountStep = { time: number; ready: number | null; serving: number | null; short: [number, number] | null };
+export type CountStep = { time: number; ready: number | null; serving: number | null };
 
 const MOST_STEPS = 2000;
 
@@ -17,8 +17,7 @@ export function countSteps(counts: CountSegment[], range: Range): CountStep[] {
   const shown = counts.filter((segment) => overlaps(segment, range));
   shown.forEach(({ start, end, ready = null, serving = null }, index) => {
     const time = clamp(start, range.from, range.to);
-    const short: CountStep['short'] = ready === null || serving === null ? null : [Math.min(serving, ready), ready];
-    const step = { time, ready, serving, short };
+    const step = { time, ready, serving };
     const last = steps.at(-1);
     if (!last || end - last.time > grain) steps.push(step);
     else if (shortfall(step) > shortfall(last)) steps[steps.length - 1] = { ...step, time: last.time };

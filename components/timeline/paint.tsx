@@ -87,7 +87,7 @@ export function Bars({ bars, scale, patterns }: { bars: Bar[]; scale: Scale; pat
       if (segment.tone !== bar.segments[index - 1]?.tone) slack += slackPath(segment, bar, scale);
       if (!segment.inRotation) continue;
       const x = xOf(scale, segment.start);
-      rotation += rectPath(x, bar.y + bar.height - 2, xOf(scale, segment.end) - x, 3);
+      rotation += rectPath(x, bar.y + bar.height - 1, xOf(scale, segment.end) - x, 2.5);
     }
   }
   return (

@@ -4,7 +4,7 @@ import { isFailure, type Pod, type Point, type Segment, type Tracks } from './tr
 /** Where a pod's parts lie within its row, in pixels. */
 export type Density = { height: number; says: number; does: number; bar: number; roomy: boolean };
 export const ROOMY: Density = { height: 58, says: 16, does: 36, bar: 17, roomy: true };
-export const COMPACT: Density = { height: 32, says: 4, does: 18, bar: 12, roomy: false };
+export const COMPACT: Density = { height: 34, says: 3, does: 18, bar: 13, roomy: false };
 
 export const AXIS_HEIGHT = 22;
 export const MARKER_LINE = 15;

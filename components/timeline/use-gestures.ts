@@ -4,6 +4,7 @@ import {
   type RefObject,
   useEffect,
   useEffectEvent,
+  useLayoutEffect,
   useRef,
   useState,
 } from 'react';
@@ -31,7 +32,7 @@ export function useGestures(scale: Scale, show: (range: Range) => void, point: (
   const [selection, setSelection] = useState<Range>();
   // Several wheel events can arrive between two renders, and each must build on the one before.
   const newest = useRef(scale);
-  useEffect(() => {
+  useLayoutEffect(() => {
     newest.current = scale;
   }, [scale]);
 

@@ -3,7 +3,7 @@ import type { ReactNode } from 'react';
 import { count } from '@/lib/text';
 import type { Headline, Meta } from '@/lib/wire/common';
 import type { WallView } from '@/lib/wire/rollout';
-import { useStale } from '../data/use-meta';
+import { useFreshness, useStale } from '../data/use-meta';
 import { useView } from '../data/use-view';
 import { StaleNotice } from '../shell/stale-notice';
 import { Tab } from '../shell/tab';
@@ -16,6 +16,8 @@ import { Resting } from './resting';
 
 function Health({ headline, large }: { headline: Headline; large: boolean }): ReactNode {
   const { tone, icon: Icon, label } = useCurrentLook(STATUS[headline.status]);
+  // The server words its own staleness, but cannot know when this page has lost it.
+  const lost = useFreshness() === 'lost' && headline.status !== 'unknown';
   const size = large ? 'min-h-[3.6em] p-[0.45em] text-[2em]' : 'px-[0.7em] py-[0.3em]';
   return (
     <div
@@ -31,6 +33,7 @@ function Health({ headline, large }: { headline: Headline; large: boolean }): Re
         aria-live="polite"
         className={`wrap-anywhere font-bold leading-tight ${large ? 'line-clamp-3' : 'line-clamp-1'}`}
       >
+        {lost && 'As last seen. '}
         {headline.text}
       </h1>
     </div>

@@ -3,9 +3,9 @@ import { lane, span, T0, timeline } from '@/components/timeline/testing/timeline
 import { expect, test } from '@/e2e/lab/playwright';
 import { chart } from '@/e2e/timeline/scenes';
 import { iso } from '@/lib/text';
-import type { TimelineView } from '@/lib/wire/timeline';
+import type { Meta } from '@/lib/wire/common';
 
-const FRAMES = 300;
+const FRAMES = 200;
 const LENGTH_MS = 60_000;
 
 /** The lab's one node cannot hold hundreds of pods, so the page is given a made-up rollout of them. */
@@ -51,10 +51,9 @@ for (const pods of [20, 200, 2000]) {
   test(`panning with ${pods} pods`, async ({ page, sandbox, hookline }) => {
     const target = await sandbox.target('validating', await sandbox.local());
     await expect.poll(() => hookline.json('/api/v1/targets')).toMatchObject({ targets: [{ status: 'serving' }] });
-    await page.route('**/api/v1/timeline?*', async (route) => {
-      const { meta }: TimelineView = await (await route.fetch()).json();
-      await route.fulfill({ json: { meta, timeline: rolloutOf(pods) } });
-    });
+    const { meta } = await hookline.json<{ meta: Meta }>('/api/v1/meta');
+    const json = { meta, timeline: rolloutOf(pods) };
+    await page.route('**/api/v1/timeline?*', (route) => route.fulfill({ json }));
     // With `at`, no stream replaces the made-up reply.
     await page.goto(
       `${hookline.url}/backend?target=${target.id}&at=${iso(Date.now())}&from=${iso(T0)}&to=${iso(T0 + 50_000)}`,
@@ -67,11 +66,19 @@ for (const pods of [20, 200, 2000]) {
     ).toBeVisible();
 
     await pan(page);
+    // Time on the processor, unlike the frame rate, means something on a busy machine too.
+    const devtools = await page.context().newCDPSession(page);
+    await devtools.send('Performance.enable', { timeDomain: 'threadTicks' });
     const { gaps, moved } = await pan(page);
+    const { metrics } = await devtools.send('Performance.getMetrics');
+    const each = (metric: string): string =>
+      (((metrics.find(({ name }) => name === metric)?.value ?? Number.NaN) * 1000) / moved).toFixed(1);
     const seconds = gaps.reduce((sum, gap) => sum + gap) / 1000;
     const slow = gaps.toSorted((a, b) => a - b)[Math.floor(FRAMES * 0.95)] ?? 0;
     console.log(
       `${pods} pods: ${(FRAMES / seconds).toFixed(1)} frames a second, ${(moved / seconds).toFixed(1)} of them redrawn; 95th percentile ${slow.toFixed(1)} ms`,
+      `\n  the page's thread worked ${each('TaskDuration')} ms a redraw: ${each('ScriptDuration')} in script, ${each('RecalcStyleDuration')} in style, ${each('LayoutDuration')} in layout`,
     );
+    await page.screenshot({ path: test.info().outputPath('chart.png') });
   });
 }
