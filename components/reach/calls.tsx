@@ -35,7 +35,8 @@ export function Calls({ label, calls }: { label: string; calls: RequestCall[] })
   const order: Column<RequestCall> = {
     header: 'Order',
     className: 'w-28',
-    cell: (call) => (call.kind === 'mutating' ? turns.indexOf(call) + 1 : `${turns.length + 1}, at once`),
+    cell: (call) =>
+      ({ mutating: turns.indexOf(call) + 1, validating: `${turns.length + 1}, at once` })[call.kind] ?? 'As needed',
   };
   const called = calls.some(({ verdict }) => verdict !== 'no');
   return <Table label={label} columns={called ? [order, ...COLUMNS] : COLUMNS} rows={calls} rowKey={({ id }) => id} />;

@@ -106,6 +106,8 @@ test.concurrent('a namespace is stuck on a conversion webhook that is down', asy
   await backend.set({ fault: 500 });
   await remove({ apiVersion: 'v1', kind: 'Namespace', metadata: { name: sandbox.namespace } });
   await findingOn(target, 'namespace-stuck', 'warning');
+  const { calls } = await hookline.json<RequestView>(`/api/v1/request?resource=${target.manifest.metadata.name}`);
+  expect(calls).toMatchObject([{ id: target.id, verdict: 'may' }]);
   await backend.set({ fault: 'none' });
 });
 

@@ -1,11 +1,11 @@
-import { compareCallOrder, matchRequest, NOT_IN_RULES } from '../match/match';
+import { type Call, compareCallOrder, matchRequest, NOT_IN_RULES } from '../match/match';
 import { pluralOf, verbOf } from '../match/reach';
 import { type AdmissionRequest, isNamespaceObject } from '../match/request';
 import { type Served, servedNamed } from '../match/resources';
 import { DEADLINE_SECONDS, worstWaitSeconds } from '../match/wait';
 import type { ClusterState } from '../model/facts';
 import { isFailing, worstStatus } from '../model/finding';
-import { backendId } from '../model/target';
+import { backendId, type Target } from '../model/target';
 import { capitalize, count, list } from '../text';
 import type { Headline } from '../wire/common';
 import type { RequestCall, RequestView } from '../wire/reach';
@@ -37,6 +37,16 @@ function resourceNames({ api }: ClusterState): string[] {
   return servedNamed(api, '*').flatMap(({ name, group, subresources }) => {
     const full = group ? `${name}.${group}` : name;
     return [full, ...subresources.map((part) => `${full}/${part.name}`)];
+  });
+}
+
+/** A request can fail at the resource's own server or converter too, whatever admission says. */
+function othersNeeded(targets: readonly Target[], { group, version, resource }: AdmissionRequest): Call[] {
+  return targets.flatMap((target): Call[] => {
+    const { api, conversion, dormant } = target;
+    if (api?.group === group && api.version === version) return [{ target, verdict: 'yes', reasons: [] }];
+    const converts = !dormant && conversion?.group === group && conversion.plural === resource;
+    return converts ? [{ target, verdict: 'may', reasons: ['the versions that are asked for and stored'] }] : [];
   });
 }
 
@@ -121,7 +131,7 @@ export function requestView(moment: Moment, query: ViewQuery<'request'>): Reques
     .map((target) => ({ target, ...matchRequest(target, request, cluster) }))
     .filter(({ reasons }) => reasons[0] !== NOT_IN_RULES)
     .sort((a, b) => compareCallOrder(a.target, b.target));
-  const rowOf = ({ target, verdict, reasons }: (typeof matches)[number]): RequestCall => {
+  const rowOf = ({ target, verdict, reasons }: Call): RequestCall => {
     const { id, kind, name, configuration, timeoutSeconds, admission } = target;
     const backend = backendId(target.address);
     return {
@@ -133,7 +143,7 @@ export function requestView(moment: Moment, query: ViewQuery<'request'>): Reques
   };
   const called = matches.filter(({ verdict }) => verdict !== 'no');
   const skipped = firstFew(matches.filter(({ verdict }) => verdict === 'no'));
-  const calls = called.map(rowOf);
+  const calls = [...called, ...othersNeeded(scene.allTargets, request)].map(rowOf);
   const what = subresource ? `${served.name}/${subresource}` : own ? `the namespace ${namespace}` : pluralOf(served);
   const doing = `${capitalize(verbOf(operation))} ${what}${served.namespaced ? ` in ${namespace}` : ''}`;
   return {

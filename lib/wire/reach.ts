@@ -55,11 +55,11 @@ export type RequestCall = z.infer<typeof RequestCall>;
 export const RequestView = z.object({
   meta: Meta,
   headline: Headline,
-  /** In the order of the calls. Validating webhooks are called all at once. */
+  /** In the order of the calls. Validating webhooks are called all at once. The resource's converter or APIService is last. */
   calls: z.array(RequestCall),
   /** Their rules take the request, and a selector or a condition leaves it out. */
   skipped: some(RequestCall),
-  /** If each of `calls` takes its whole timeout, once. */
+  /** If each admission webhook takes its whole timeout, once. */
   worstWaitSeconds: z.number(),
   deadlineSeconds: z.number(),
   namespaced: z.boolean(),

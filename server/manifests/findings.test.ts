@@ -65,6 +65,7 @@ test.each([
     'f:56: ValidatingWebhookConfiguration webhooks[0].sideEffects: it is missing.',
   ],
   ['operator: NotIn', 'operator: Notin', 'f:65: '],
+  ['name: policy', 'name: Policy', 'f:4: Service metadata.name'],
   ['port: 443', 'port: "443"', 'f:10: Service spec.ports[0].port'],
   ['admissionregistration.k8s.io/v1', 'admissionregistration.k8s.io/v1beta1', 'f:50: Kubernetes serves'],
 ])('what the API server would refuse is an error with its line: %s', (from, to, message) => {

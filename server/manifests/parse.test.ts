@@ -10,6 +10,7 @@ const JSON_A = '{"apiVersion":"v1","kind":"A"}';
 
 test.each([
   ['documents, empty ones and comments', `# c\n---\n${HEAD}---\n---\n# c\n${HEAD}`, ['A:3', 'A:8']],
+  ['CR', `${HEAD}---\n${HEAD}`.replaceAll('\n', '\r'), ['A:1', 'A:4']],
   ['CRLF', `${HEAD}---\n${HEAD}`.replaceAll('\n', '\r\n'), ['A:1', 'A:4']],
   [
     'a List',

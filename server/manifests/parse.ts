@@ -112,8 +112,10 @@ function itemsOf({ apiVersion, kind, items }: KubernetesObject): unknown[] | und
  * Errors never quote the text, which may hold a Secret.
  */
 export function* parseManifests(source: string, file: string, skipOthers = false): Generator<Manifest> {
+  // YAML counts a lone carriage return as a line break, and the library does not.
+  const lined = source.replace(/\r(?!\n)/g, '\n');
   // JSON objects one after another, as jq prints them, become documents with no line added.
-  const text = source.trimStart().startsWith('{') ? source.replace(/(?<=\}\r?\n)(?=\{)/g, '--- ') : source;
+  const text = lined.trimStart().startsWith('{') ? lined.replace(/(?<=\}\r?\n)(?=\{)/g, '--- ') : lined;
   const lines = new LineCounter();
   const fail: Fail = (offset, problem) => {
     throw new UserError(`${file}:${lines.linePos(offset).line}: ${problem}.`);
@@ -135,7 +137,7 @@ export function* parseManifests(source: string, file: string, skipOthers = false
 
   for (const document of new Composer(DIALECT).compose(tokensOf(text, lines, fail), true, text.length)) {
     const [error] = document.errors;
-    if (error) fail(error.pos[0], `not valid YAML or JSON: ${error.message.replace(/: .*/s, '')}`);
+    if (error) fail(error.pos[0], `not valid YAML or JSON: ${error.message.replace(/(?<=\w): .*/s, '')}`);
     yield* objectsIn(document, contentOf(document, fail), []);
   }
 }

@@ -8,6 +8,9 @@ function unset<Schema extends z.ZodType>(schema: Schema): z.ZodOptional<z.ZodPre
 }
 
 const Name = z.string().min(1);
+const DnsLabel = z
+  .string()
+  .regex(/^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/, 'it must be at most 63 lower-case letters, digits and hyphens');
 const Texts = z.array(z.string());
 const TextMap = z.record(
   z.string(),
@@ -120,10 +123,10 @@ export const ApiService = z.object({
   }),
 });
 
-export const Namespace = z.object({ metadata });
+export const Namespace = z.object({ metadata: metadata.extend({ name: DnsLabel }) });
 
 export const Service = z.object({
-  metadata,
+  metadata: metadata.extend({ name: DnsLabel }),
   spec: z.object({
     type: unset(z.string()),
     clusterIP: unset(z.string()),

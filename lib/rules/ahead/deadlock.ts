@@ -4,6 +4,7 @@ import { selectNamespaces } from '../../match/namespaces';
 import { CREATE_POD, type Verdict } from '../../match/request';
 import { takesSomeVersion } from '../../match/rules';
 import { memo } from '../../memo';
+import type { ClusterState } from '../../model/facts';
 import { type Address, backendId, backendName, type Target } from '../../model/target';
 import { ownerKey, type Workload } from '../../model/workload';
 import { list } from '../../text';
@@ -22,29 +23,32 @@ interface Need {
 const ANY_POD = { ...CREATE_POD, namespace: 'any' };
 
 /** The webhooks that fail closed on creating pods, and what has been worked out about them. */
-const gatesOf = memo((targets: readonly Target[]) => ({
-  gates: new Set(
-    targets.filter(
-      ({ admission, dormant }) =>
-        !dormant &&
-        admission?.failurePolicy === 'Fail' &&
-        admission.rules.some((rule) => takesSomeVersion(rule, ANY_POD, ANY_POD)),
-    ),
-  ),
-  needs: new Map<Workload, Need[]>(),
-}));
+const gatesOf = memo((cluster: ClusterState) =>
+  memo((targets: readonly Target[]) => {
+    const gates = targets.flatMap((target) => {
+      const { admission, dormant } = target;
+      const closed = !dormant && admission?.failurePolicy === 'Fail';
+      return closed && admission.rules.some((rule) => takesSomeVersion(rule, ANY_POD, ANY_POD))
+        ? [{ target, namespaces: selectNamespaces(cluster, admission.namespaceSelector) }]
+        : [];
+    });
+    return { gates, members: new Set(gates.map(({ target }) => target)), needs: new Map<Workload, Need[]>() };
+  }),
+);
+
+function isGate({ cluster, allTargets }: Setup, target: Target): boolean {
+  return gatesOf(cluster)(allTargets).members.has(target);
+}
 
 function needsOf({ allTargets, cluster, workloadsOf }: Setup, address: Address): Need[] {
   if (address.type !== 'service') return [];
   const { namespace } = address;
-  const { gates, needs } = gatesOf(allTargets);
+  const { gates, needs } = gatesOf(cluster)(allTargets);
   return workloadsOf(backendId(address)).flatMap((workload) =>
     getOrCreate(needs, workload, () =>
-      [...gates]
-        .filter(
-          ({ admission }) => admission && selectNamespaces(cluster, admission.namespaceSelector).mayTake(namespace),
-        )
-        .map((target) => ({
+      gates
+        .filter(({ namespaces }) => namespaces.mayTake(namespace))
+        .map(({ target }) => ({
           target,
           workload,
           namespace,
@@ -56,7 +60,7 @@ function needsOf({ allTargets, cluster, workloadsOf }: Setup, address: Address):
 }
 
 export const selfDeadlock: SetupRule = (backend, target) => {
-  if (!gatesOf(backend.allTargets).gates.has(target)) return [];
+  if (!isGate(backend, target)) return [];
   const own = needsOf(backend, backend.address).filter((need) => need.target === target);
   const need = own.find(({ verdict }) => verdict === 'yes') ?? own[0];
   if (!need) return [];
@@ -113,7 +117,7 @@ function cycleTo(backend: Setup, target: Target, certain: boolean): Need[] | und
 }
 
 export const dependencyCycle: SetupRule = (backend, target) => {
-  if (!gatesOf(backend.allTargets).gates.has(target)) return [];
+  if (!isGate(backend, target)) return [];
   const possible = cycleTo(backend, target, false);
   const certain = possible && cycleTo(backend, target, true);
   const cycle = certain ?? possible;
