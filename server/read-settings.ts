@@ -11,7 +11,7 @@ type Layer = Map<string, { value: unknown; origin: string }>;
 
 const TABLE = new Map(Object.entries<Setting>(SETTINGS));
 const Switch = z.stringbool('must be true or false');
-const Text = z.string('must be a single value');
+const Text = z.string('must be a single value').min(1, 'must not be empty');
 const Texts = z.union([Text.transform((text) => [text]), z.array(Text)], 'must be a list of values');
 
 export function variableOf(name: string): string {
@@ -50,7 +50,9 @@ function fileLayer(path: string): Layer {
     const setting = TABLE.get(name);
     if (!setting) {
       const meant = [...TABLE.keys()].find((known) => letters(known) === letters(name));
-      throw new UserError(`In ${path}, ${JSON.stringify(name)} is not a setting${meant ? `: write ${meant}` : ''}.`);
+      // With a space left out, a secret URL becomes part of the key.
+      const shown = JSON.stringify(name.replace(/([:=/]).+/s, '$1…'));
+      throw new UserError(`In ${path}, ${shown} is not a setting${meant ? `: write ${meant}` : ''}.`);
     }
     if (raw === null) continue;
     const origin = `In ${path}, ${name}`;

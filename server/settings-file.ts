@@ -1,5 +1,5 @@
 import { closeSync, openSync, readSync } from 'node:fs';
-import { isMap, parseAllDocuments } from 'yaml';
+import { isMap, isScalar, parseAllDocuments } from 'yaml';
 import { describeFileError } from './kube/kubeconfig-file';
 import { UserError } from './user-error';
 
@@ -36,13 +36,13 @@ export function readSettingsFile(path: string): Record<string, unknown> {
     const fault = error.code === 'DUPLICATE_KEY' ? 'repeats a key' : 'is not valid YAML';
     throw new UserError(`The settings file ${path} ${fault} at line ${error.linePos?.[0].line}.`);
   }
-  const [document, second] = documents.filter(({ contents }) => contents?.toJSON() != null);
+  const [document, second] = documents.filter(({ contents }) => contents && !(isScalar(contents) && contents.value === null));
   if (!document) return {};
   if (second) throw new UserError(`The settings file ${path} holds more than one document.`);
   if (!isMap(document.contents)) throw new UserError(`The settings file ${path} must hold lines such as "port: 7380".`);
   try {
-    return document.toJS();
+    return document.toJS({ maxAliasCount: 0 });
   } catch {
-    throw new UserError(`The settings file ${path} has an alias that cannot be expanded.`);
+    throw new UserError(`The settings file ${path} has an alias. Put quotes around a value that starts with *.`);
   }
 }

@@ -5,7 +5,7 @@ import { backendId, type Target } from '../model/target';
 import type { Container, Pod, Workload } from '../model/workload';
 import { DAY } from '../text';
 import { render } from '../views';
-import { foldSource } from '../views/source';
+import { foldSource, type Source } from '../views/source';
 
 /** When every test's clock starts. */
 export const T0 = Date.UTC(2030, 0, 1);
@@ -189,6 +189,17 @@ export class World {
 
   fold(): Fold {
     return new Fold().apply(this.observations);
+  }
+
+  /** A source that follows the story as it is written. */
+  source(): Source {
+    const fold = new Fold();
+    let applied = 0;
+    return foldSource(fold, () => {
+      fold.apply(this.observations.slice(applied));
+      applied = this.observations.length;
+      return this.time;
+    });
   }
 
   /** A view as of the present time. */

@@ -103,6 +103,8 @@ export type ViewInput<Name extends ViewName> = z.input<(typeof VIEWS)[Name]['que
 export type ViewQuery<Name extends ViewName> = z.output<(typeof VIEWS)[Name]['query']>;
 export type ViewReply<Name extends ViewName> = z.output<(typeof VIEWS)[Name]['reply']>;
 
+export const ReviewRequest = z.object({ target: z.string() });
+
 /** The body of every reply that is not a success. */
 export const Problem = z.object({ error: z.string() });
 export type Problem = z.infer<typeof Problem>;

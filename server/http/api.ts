@@ -1,7 +1,9 @@
-import { z } from 'zod';
 import type { Source } from '@/lib/views/source';
+import { ReviewRequest } from '@/lib/wire/views';
 import type { Connection } from '@/server/kube/connection';
+import { Exporter } from '@/server/metrics/exporter';
 import type { Api } from './bridge';
+import { openApiDocument } from './openapi';
 import type { Streams } from './streams';
 import { answerView, problem } from './views';
 
@@ -18,9 +20,8 @@ export interface Subject {
   stop(): void;
 }
 
-const ReviewRequest = z.object({ target: z.string() });
-
 export function createApi(subject: Subject, streams: Streams): Api {
+  const exporter = new Exporter(subject.source);
   return {
     view(name, request) {
       const answer = answerView(subject.source, name, new URL(request.url).searchParams);
@@ -30,6 +31,11 @@ export function createApi(subject: Subject, streams: Streams): Api {
     },
 
     stream: (request) => streams.open(request),
+
+    // A recording's last moment must not pass for a cluster's present.
+    metrics: async () => (subject.connection ? exporter.respond() : problem(404, 'A recording has no metrics.')),
+
+    openApi: () => Response.json(openApiDocument()),
 
     async review(request) {
       // Another site's page cannot send this type without a preflight, which we never grant.

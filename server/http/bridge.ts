@@ -3,6 +3,8 @@ export interface Api {
   view(name: string, request: Request): Response;
   stream(request: Request): Response;
   review(request: Request): Promise<Response>;
+  metrics(): Promise<Response>;
+  openApi(): Response;
 }
 
 // Next bundles its routes apart from the server and evaluates modules more than once, so they meet on a global.
