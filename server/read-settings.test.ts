@@ -58,13 +58,19 @@ test.for([
   [`#${'x'.repeat(70_000)}`, 'larger than 64 KiB'],
 ])('refuses file %#', ([file, message]) => expect(() => read(file)).toThrow(message));
 
-test.for(['notifyUrl: hush', 'notifyUrl: [hush]', 'notifyUrl: "hush', 'notifyUrl: https://a:hush@b', 'notifyUrl:https://b/hush: x'])(
-  'no error quotes the secret in %s',
-  (file) => expect(() => read(file)).toThrow(/^(?!.*hush)/s),
-);
+test.for([
+  'notifyUrl: hush',
+  'notifyUrl: [hush]',
+  'notifyUrl: "hush',
+  'notifyUrl: https://a:hush@b',
+  'notifyUrl:https://b/hush: x',
+])('no error quotes the secret in %s', (file) => expect(() => read(file)).toThrow(/^(?!.*hush)/s));
 
 test('any file gives settings or one sentence', () => {
-  const word = fc.constantFrom(...Object.keys(SETTINGS), ...': |: |\n|  |- |[|]|{|}|&a |*a|!!int |"|1|2s|---|?|,'.split('|'));
+  const word = fc.constantFrom(
+    ...Object.keys(SETTINGS),
+    ...': |: |\n|  |- |[|]|{|}|&a |*a|!!int |"|1|2s|---|?|,'.split('|'),
+  );
   const property = fc.property(fc.array(word, { maxLength: 12 }), (words) => {
     try {
       read(words.join(''));
@@ -77,6 +83,8 @@ test('any file gives settings or one sentence', () => {
 
 test('the manual lists every setting', () => {
   const manual = readFileSync(join(import.meta.dirname, '../docs/settings.md'), 'utf8');
-  const missing = Object.entries(SETTINGS).filter(([name, { secret }]) => !manual.includes(`\`${secret ? name : flagOf(name)}`));
+  const missing = Object.entries(SETTINGS).filter(
+    ([name, { secret }]) => !manual.includes(`\`${secret ? name : flagOf(name)}`),
+  );
   expect(missing.map(([name]) => name)).toEqual([]);
 });

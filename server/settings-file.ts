@@ -36,7 +36,9 @@ export function readSettingsFile(path: string): Record<string, unknown> {
     const fault = error.code === 'DUPLICATE_KEY' ? 'repeats a key' : 'is not valid YAML';
     throw new UserError(`The settings file ${path} ${fault} at line ${error.linePos?.[0].line}.`);
   }
-  const [document, second] = documents.filter(({ contents }) => contents && !(isScalar(contents) && contents.value === null));
+  const [document, second] = documents.filter(
+    ({ contents }) => contents && !(isScalar(contents) && contents.value === null),
+  );
   if (!document) return {};
   if (second) throw new UserError(`The settings file ${path} holds more than one document.`);
   if (!isMap(document.contents)) throw new UserError(`The settings file ${path} must hold lines such as "port: 7380".`);

@@ -74,7 +74,9 @@ test('with observations up to 30 s late, counters never fall and end at what the
     }
     const { disruptions } = world.view('disruptions');
     expect(last.value('_total', 'blip') + last.value('_total', '"outage"')).toBe(disruptions.length);
-    expect(last.value('disrupted_seconds')).toBeCloseTo(disruptions.reduce((ms, each) => ms + each.durationMs, 0) / 1000);
+    expect(last.value('disrupted_seconds')).toBeCloseTo(
+      disruptions.reduce((ms, each) => ms + each.durationMs, 0) / 1000,
+    );
   });
   await fc.assert(property, { seed: 6, numRuns: 60 });
 });

@@ -50,7 +50,9 @@ test('an outage is told once at each end, across restarts, and a blip never', as
   world.at(1000).refuses('a').at(4000).serves('a');
   world.at(10_000).refuses('a').refuses('b');
   expect(await round(15)).toEqual([]);
-  expect(await round(21)).toEqual(saying(`^Hookline, test:\nOutage: ${TARGET} down since 2030-01-01 00:00:10 UTC. .*refuse`));
+  expect(await round(21)).toEqual(
+    saying(`^Hookline, test:\nOutage: ${TARGET} down since 2030-01-01 00:00:10 UTC. .*does not accept connections`),
+  );
   world.at(9000).refuses('a');
   expect(await round(24)).toEqual([]);
   world.at(25_000).observer('off').at(30_000).observer('live');
