@@ -1,12 +1,19 @@
-// Installs and builds whatever is missing or out of date. It runs before any dependency is there.
+// Installs and builds whatever is missing or out of date, for `npm start`, `npm pack` and an install from git.
+// It runs before any dependency is there.
 import { spawnSync } from 'node:child_process';
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 
+// npm also runs `prepare` after installing a checkout's own dependencies, where a build would be one too many.
+const { npm_command: command, npm_config_global: global, npm_config_local_prefix: project } = process.env;
+if (/^(ci|install)/.test(command) && !global && project === process.cwd()) process.exit();
+
 const modified = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 
 function npm(...args) {
-  const { status } = spawnSync(process.execPath, [process.env.npm_execpath, ...args], { stdio: ['ignore', 2, 2] });
+  // The npm that runs this passes on its own settings, such as --global.
+  const words = [process.env.npm_execpath, ...args, '--no-global', '--no-dry-run', `--prefix=${process.cwd()}`];
+  const { status } = spawnSync(process.execPath, words, { stdio: ['ignore', 2, 2] });
   if (status !== 0) process.exit(status ?? 1);
 }
 
@@ -16,4 +23,4 @@ const sources = ['app', 'components', 'lib', 'server'].flatMap((folder) =>
   readdirSync(folder, { recursive: true }).map((name) => join(folder, name)),
 );
 const builtAt = Math.min(modified('dist/hookline.js'), modified('.next/BUILD_ID'));
-if ([...sources, 'next.config.ts', 'package-lock.json'].some((path) => modified(path) > builtAt)) npm('run', 'build');
+if ([...sources, 'next.config.ts', 'package.json', 'package-lock.json'].some((path) => modified(path) > builtAt)) npm('run', 'build');
