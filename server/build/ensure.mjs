@@ -8,6 +8,12 @@ import { join } from 'node:path';
 const { npm_command: command, npm_config_global: global, npm_config_local_prefix: project } = process.env;
 if (/^(ci|install)/.test(command) && !global && project === process.cwd()) process.exit();
 
+// npm prepares a git URL's clone with --global too, which leaves a link to the clone, and then deletes the clone.
+if (global && process.env._PACOTE_NO_PREPARE_) {
+  console.error('npm cannot install from git with --global. Run this instead: npm install --global "$(npm pack URL)"');
+  process.exit(1);
+}
+
 const modified = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 
 function npm(...args) {
