@@ -30,7 +30,12 @@ test('the OpenAPI document is valid, has every route, and describes the real rep
     const { rollouts } = await hookline.json<RolloutsView>('/api/v1/rollouts');
     return rollouts.find(({ namespace, name }) => namespace === sandbox.namespace && name === 'webhook') ?? false;
   });
-  const values: Record<string, string> = { backend: rollout.backend, id: rollout.id, target: target.id, text: target.id };
+  const values: Record<string, string> = {
+    backend: rollout.backend,
+    id: rollout.id,
+    target: target.id,
+    text: target.id,
+  };
   const ajv = new Ajv2020({ validateFormats: false });
 
   async function statusOf(method: string, url: string, body?: object) {

@@ -14,7 +14,10 @@ const RULES = join(ROOT, 'deploy/chart/files/alerts.yaml');
 const DASHBOARD = JSON.parse(readFileSync(join(ROOT, 'deploy/grafana/hookline.json'), 'utf8'));
 
 function promtool(args: string[], input?: string) {
-  const { status, stdout, stderr, error } = spawnSync(cachePath('prometheus/promtool'), args, { input, encoding: 'utf8' });
+  const { status, stdout, stderr, error } = spawnSync(cachePath('prometheus/promtool'), args, {
+    input,
+    encoding: 'utf8',
+  });
   expect(status, `${error ?? ''}${stdout}${stderr}`).toBe(0);
 }
 
@@ -69,9 +72,12 @@ test('an outage reaches Prometheus and Slack, and every Grafana query finds seri
   promtool(['check', 'metrics'], (await send(hookline.url, '/metrics', bearer(scraper.token))).body);
 
   await broken.set({ transport: 'closed', dropConnections: true });
-  const firing = eventually(() => finds(`ALERTS{alertname="HooklineOutage", alertstate="firing", backend=~".*/broken/.*"}`), {
-    timeoutMs: 60_000,
-  });
+  const firing = eventually(
+    () => finds(`ALERTS{alertname="HooklineOutage", alertstate="firing", backend=~".*/broken/.*"}`),
+    {
+      timeoutMs: 60_000,
+    },
+  );
   await Promise.all([firing, rolled.rollOut({ behaviour: { ready: 'always', listenAfterMs: 4000 } })]);
   await eventually(() => told(`Outage: ${target.id} down`).length > 0 && told('/rolled (').length > 0);
   await eventually(() => finds(`hookline_rollouts_total{${ours}, verdict="disturbed"} == 1`));
@@ -86,7 +92,9 @@ test('an outage reaches Prometheus and Slack, and every Grafana query finds seri
   const restarted = await serveHookline(['--host', '0.0.0.0'], { ...hookline, env });
   sandbox.defer(() => restarted.stop());
   await eventually(async () =>
-    /hookline_target_status.*broken.*"down"} 1/.test((await send(restarted.url, '/metrics', bearer(scraper.token))).body),
+    /hookline_target_status.*broken.*"down"} 1/.test(
+      (await send(restarted.url, '/metrics', bearer(scraper.token))).body,
+    ),
   );
   await broken.set({ transport: 'tls' });
   await eventually(() => told(`Outage over: ${target.id} serving again`).length > 0);

@@ -11,6 +11,8 @@ const PROGRAM = join(import.meta.dirname, '../../dist/hookline.js');
 export interface Options {
   env?: Record<string, string | undefined>;
   input?: string;
+  /** An installed executable to run instead, from a folder outside the checkout. */
+  program?: string;
 }
 
 export interface Finished {
@@ -36,8 +38,9 @@ export interface Served extends Running {
 }
 
 /** Starts the built program, on the lab's cluster. */
-export function startHookline(args: string[], { env, input }: Options = {}): Running {
-  const child = spawn(process.execPath, [PROGRAM, ...args], {
+export function startHookline(args: string[], { env, input, program }: Options = {}): Running {
+  const child = spawn(program ?? process.execPath, program ? args : [PROGRAM, ...args], {
+    cwd: program && statePath(),
     gid: HOOKLINE_GID,
     env: { ...process.env, NODE_ENV: 'production', KUBECONFIG: statePath('admin.conf'), ...env },
   });

@@ -13,9 +13,8 @@ const [KEY_BYTES, IV_BYTES, TAG_BYTES] = [32, 12, 16];
 const LASTING_S = (400 * DAY) / SECOND;
 
 /** The key is kept beside the history, so that a wall screen stays signed in through a restart. */
-export function cookieKey(dataDir: string | undefined): Buffer {
+export function cookieKey(dataDir: string): Buffer {
   const fresh = randomBytes(KEY_BYTES);
-  if (dataDir === undefined) return fresh;
   const path = join(dataDir, 'cookie.key');
   try {
     mkdirSync(dataDir, { recursive: true, mode: 0o700 });

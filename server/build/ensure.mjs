@@ -29,4 +29,9 @@ const sources = ['app', 'components', 'lib', 'server'].flatMap((folder) =>
   readdirSync(folder, { recursive: true }).map((name) => join(folder, name)),
 );
 const builtAt = Math.min(modified('dist/hookline.js'), modified('.next/BUILD_ID'));
-if ([...sources, 'next.config.ts', 'package.json', 'package-lock.json'].some((path) => modified(path) > builtAt)) npm('run', 'build');
+if (
+  [...sources, 'docs/findings.md', 'next.config.ts', 'package.json', 'package-lock.json'].some(
+    (path) => modified(path) > builtAt,
+  )
+)
+  npm('run', 'build');

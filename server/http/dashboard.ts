@@ -1,9 +1,12 @@
 import { once } from 'node:events';
+import { join } from 'node:path';
 import { cookieKey } from '@/server/access/cookies';
 import { reviewsBy } from '@/server/access/reviews';
 import { Sessions } from '@/server/access/sessions';
 import { SignIn } from '@/server/access/sign-in';
+import { digest } from '@/server/digest';
 import { log, startServerLog } from '@/server/log';
+import { Notifier } from '@/server/notify/notifier';
 import type { Settings } from '@/server/settings';
 import { UserError } from '@/server/user-error';
 import { createApi, type Subject } from './api';
@@ -18,6 +21,13 @@ function announce(main: Listener, local: Listener | undefined): void {
   if (local) log.info({ url: local.url }, `Without sign-in, it is at ${local.url}`);
   if (!main.onLoopback && main.url.startsWith('http:'))
     log.warn('Tokens reach this port unencrypted, unless a proxy guards it. For HTTPS, give --tls-cert and --tls-key.');
+}
+
+/** A recording's outages are no news. */
+function startNotifier({ source, connection }: Subject, settings: Settings, dataDir: string): Notifier | undefined {
+  if (!connection || settings.notifyUrl === undefined) return undefined;
+  const file = join(dataDir, `notified-${digest(connection.server)}.json`);
+  return new Notifier(source, { ...settings, url: settings.notifyUrl, file });
 }
 
 /** Serves a subject until a signal comes. The ports are claimed first, so that a busy one fails before any work. */
@@ -39,6 +49,7 @@ export async function runDashboard(settings: Settings, open: () => Promise<Subje
   const pages = await loadPages();
   subject = await Promise.race([open(), signalled]);
   if (!subject) return;
+  const dataDir = settings.dataDir ?? '';
   let sessions: Sessions | undefined;
   if (!main.onLoopback) {
     if (!subject.connection)
@@ -50,7 +61,8 @@ export async function runDashboard(settings: Settings, open: () => Promise<Subje
   const streams = new Streams(subject.source);
   subject.subscribe?.(() => streams.changed());
   provideApi(createApi(subject, streams));
-  started({ pages, signIn: sessions && new SignIn(sessions, cookieKey(settings.dataDir)) });
+  started({ pages, signIn: sessions && new SignIn(sessions, cookieKey(dataDir)) });
+  const notifier = startNotifier(subject, settings, dataDir);
   announce(main, local);
 
   await signalled;
@@ -58,5 +70,6 @@ export async function runDashboard(settings: Settings, open: () => Promise<Subje
   sessions?.stop();
   main.close();
   local?.close();
+  await notifier?.stop();
   subject.stop();
 }
