@@ -56,6 +56,7 @@ describe.for([
       [['wait', target.id], 'serving'],
       [['watch', 'deployment/webhook', '-n', sandbox.namespace, '--json', '--', 'true'], '"verdict": "clean"'],
       [['lint', '-'], '1 target in 1 object', JSON.stringify(target.manifest)],
+      [['explain', '--json', `failed calling webhook "${target.id.split('/')[2]}": EOF`], target.id],
       [['docs'], 'cert-expired'],
     ];
     for (const [args, words, input] of commands) {

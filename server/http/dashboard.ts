@@ -8,6 +8,7 @@ import { digest } from '@/server/digest';
 import { log, startServerLog } from '@/server/log';
 import { Notifier } from '@/server/notify/notifier';
 import type { Settings } from '@/server/settings';
+import { dataDirectory } from '@/server/store/location';
 import { UserError } from '@/server/user-error';
 import { createApi, type Subject } from './api';
 import { provideApi } from './bridge';
@@ -49,7 +50,7 @@ export async function runDashboard(settings: Settings, open: () => Promise<Subje
   const pages = await loadPages();
   subject = await Promise.race([open(), signalled]);
   if (!subject) return;
-  const dataDir = settings.dataDir ?? '';
+  const dataDir = dataDirectory(settings.dataDir);
   let sessions: Sessions | undefined;
   if (!main.onLoopback) {
     if (!subject.connection)
