@@ -85,9 +85,9 @@ export async function measure({ setup, target }: Case): Promise<Truth> {
   const answered = calls.filter((call) => wasAnswered(target, call)).length;
   if (answered === 0) return { status: errors.length > 0 || failsOpen(target) ? 'down' : 'inactive', errors };
   if (answered < calls.length) return { status: 'degraded', errors };
-  // In client-go's words: with this, kubectl cannot find the group's resources at all.
+  // In client-go's words: raw requests pass, and kubectl cannot find the group's resources.
   if (await isStale(target))
-    return { status: 'down', errors: [`stale GroupVersion discovery: ${target.backend.group}/v1`] };
+    return { status: 'degraded', errors: [`stale GroupVersion discovery: ${target.backend.group}/v1`] };
   return { status: 'serving', errors };
 }
 

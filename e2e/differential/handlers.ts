@@ -254,7 +254,7 @@ const apiServices: Setup[] = [
     UNAVAILABLE,
     behaving('apiservice', { transport: 'closed' }),
   ),
-  down(
+  degraded(
     'an APIService whose discovery document is corrupt',
     'discovery-stale',
     /stale GroupVersion/,

@@ -126,6 +126,8 @@ function withDiscovery(state: BackendState, target: Target, health: Health): Hea
   if (!probe) return unknown(PENDING, 'discovery has not been answered yet');
   if (probe.outcome === 'ok') return health.code === PENDING ? health : { status: 'serving', depth: 'discovery' };
   if (probe.outcome === 'blind') return unknown('cannot-probe', detailOf(probe));
+  // Raw requests pass, and clients that look a resource up first do not find it.
+  if (probe.outcome === 'stale') return { status: 'degraded', code: 'discovery-stale', detail: detailOf(probe) };
   const fault = { code: 'discovery-failing', detail: detailOf(probe) };
   if (probe.outcome === 'stalled') return { status: 'degraded', ...fault, soft: 'stall' };
   return { status: 'down', ...fault, waitMs: probe.waitMs };

@@ -20,6 +20,8 @@ export const Outcome = z.enum([
   /** HTTP 5xx, or a denial with code 503. */
   'not-ready',
   'invalid-response',
+  /** An aggregated API answers, and the API server's own discovery document calls it stale. */
+  'stale',
   /** The fault is ours or unknowable: no right to forward, an address we never dial, our own overload. */
   'blind',
 ]);

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { CLUSTER, SINGLE, trustKey } from '../model/facts';
+import { SINGLE, trustKey } from '../model/facts';
 import { certificate, container, kubeletProbe, T0, TARGET, World } from '../testing/world';
 import { DAY, HOUR, MINUTE } from '../text';
 
@@ -95,8 +95,7 @@ test.each([
     (w) =>
       w
         .change('target', TARGET, { admission: undefined, api: { group: 'g', version: 'v1' } })
-        .probe('discovery', '', { outcome: 'ok' }, TARGET)
-        .put('api', 'g/v1', { stale: true, resources: [] }, CLUSTER),
+        .probe('discovery', '', { outcome: 'stale' }, TARGET),
     ['discovery-stale'],
   ],
 ])('%s', (_name, arrange, codes) => {

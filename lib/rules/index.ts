@@ -4,7 +4,6 @@ import type { Target } from '../model/target';
 import { bundleContested } from './ahead/bundle-contested';
 import { certExpiring } from './ahead/cert-expiring';
 import { dependencyCycle, selfDeadlock } from './ahead/deadlock';
-import { discoveryStale } from './ahead/discovery-stale';
 import { flapping } from './ahead/flapping';
 import { interceptsSystem } from './ahead/intercepts-system';
 import { namespaceStuck } from './ahead/namespace-stuck';
@@ -26,7 +25,6 @@ import { tlsVerificationOff } from './weak/tls-verification-off';
 
 const OBSERVED_TARGET_RULES: TargetRule[] = [
   failures,
-  discoveryStale,
   certExpiring,
   replicasDisagree,
   flapping,

@@ -62,6 +62,7 @@ export class ApiDiscovery {
   private readonly stopping = new AbortController();
   private timer: NodeJS.Timeout | undefined;
   private dueAt = Infinity;
+  private confirming: Promise<void> | undefined;
 
   constructor(
     private readonly connection: Connection,
@@ -75,6 +76,16 @@ export class ApiDiscovery {
     this.dueAt = performance.now() + delayMs;
     clearTimeout(this.timer);
     this.timer = setTimeout(() => void this.read(), delayMs);
+  }
+
+  /** A stale entry is read again first, so that our old copy cannot outlast the fault. */
+  async isStale(groupVersion: string): Promise<boolean> {
+    if (!this.apis?.get(groupVersion)?.stale) return false;
+    this.confirming ??= this.read().finally(() => {
+      this.confirming = undefined;
+    });
+    await this.confirming;
+    return this.apis.get(groupVersion)?.stale ?? false;
   }
 
   stop(): void {

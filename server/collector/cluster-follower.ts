@@ -24,7 +24,7 @@ export class ClusterFollower {
   private readonly crds: SharedWatch<ReturnType<typeof crdOf>>;
   private readonly namespaces: SharedWatch<ReturnType<typeof namespaceOf>>;
   private readonly nodes: SharedWatch<ReturnType<typeof nodeOf>>;
-  private readonly discovery: ApiDiscovery;
+  readonly discovery: ApiDiscovery;
   private readonly published = new Map<string, unknown>();
 
   constructor(

@@ -27,8 +27,8 @@ export class Collector {
   readonly firstContact: Promise<Reachability>;
   /** Whether the first sync is done. It stays so while the API server is away. */
   hasSynced = false;
-  private readonly cluster: ClusterFollower;
-  private readonly casualties: CasualtyFollower;
+  /** They start with the API server's first answer. */
+  private followers: { cluster: ClusterFollower; casualties: CasualtyFollower } | undefined;
   private readonly heartbeat: Heartbeat;
   private readonly ticker: NodeJS.Timeout;
   private reach: Reachability | undefined;
@@ -50,9 +50,6 @@ export class Collector {
     if (options.countsCalls)
       this.calls = new CallsReader(this.probing, (id, time) => this.backends.get(id)?.prober.recheckProxy(time));
     this.pool = new WatchPool(connection);
-    const refresh = coalesced(() => this.refresh());
-    this.cluster = new ClusterFollower(connection, this.pool, journal, refresh);
-    this.casualties = new CasualtyFollower(this.pool, journal, clock, () => this.isLive, refresh);
     let contacted: (reach: Reachability) => void = () => {};
     this.firstContact = new Promise((resolve) => {
       contacted = resolve;
@@ -85,22 +82,31 @@ export class Collector {
     clearTimeout(this.catchingUp);
     this.heartbeat.stop();
     this.calls?.stop();
-    this.cluster.stop();
-    this.casualties.stop();
+    this.followers?.cluster.stop();
+    this.followers?.casualties.stop();
     for (const backend of this.backends.values()) backend.stop(at);
   }
 
+  private follow(): void {
+    const refresh = coalesced(() => this.refresh());
+    const cluster = new ClusterFollower(this.connection, this.pool, this.journal, refresh);
+    const casualties = new CasualtyFollower(this.pool, this.journal, this.clock, () => this.isLive, refresh);
+    this.followers = { cluster, casualties };
+    this.probing.isStale = (groupVersion) => cluster.discovery.isStale(groupVersion);
+  }
+
   private refresh(): void {
-    if (this.stopped || !this.reach?.reachable || this.catchingUp || this.cluster.syncing) return;
+    const cluster = this.followers?.cluster;
+    if (this.stopped || !this.reach?.reachable || this.catchingUp || !cluster || cluster.syncing) return;
     const at = this.clock.now();
-    if (this.cluster.trouble) {
+    if (cluster.trouble) {
       this.heartbeat.check();
-      this.observe(at, 'stale', this.cluster.trouble);
+      this.observe(at, 'stale', cluster.trouble);
       return;
     }
-    if (!this.hasSynced) this.probing.locate(this.cluster.onNode);
+    if (!this.hasSynced) this.probing.locate(cluster.onNode);
     this.hasSynced = true;
-    const { declared, nodesChanged } = this.cluster.publish(at);
+    const { declared, nodesChanged } = cluster.publish(at);
     if (declared) this.declare(at, declared);
     if (nodesChanged && this.isLive) for (const { prober } of this.backends.values()) prober.nodesChanged(at);
     this.observe(at, 'live');
@@ -124,9 +130,11 @@ export class Collector {
   private onReach(reach: Reachability): void {
     const wasAway = this.reach?.reachable === false;
     this.reach = reach;
-    // What we saw since its last answer may already have been out of date.
-    if (!reach.reachable)
-      this.observe(this.clock.now() - Math.max(0, Date.now() - reach.since), 'stale', reach.message);
+    if (!reach.reachable) {
+      // What we saw since its last sign of life may already have been out of date.
+      const since = Math.max(reach.since, this.pool.deliveredAt + 1);
+      this.observe(this.clock.now() - Math.max(0, Date.now() - since), 'stale', reach.message);
+    } else if (!this.followers) this.follow();
     else if (wasAway) this.catchUp();
     else this.refresh();
   }
@@ -164,7 +172,7 @@ export class Collector {
         message,
         context: this.connection.podNamespace === undefined ? this.connection.context : IN_CLUSTER,
         version: this.reach?.reachable ? this.reach.version : last?.value?.version,
-        denied: [...this.cluster.denied, ...this.casualties.denied],
+        denied: this.followers ? [...this.followers.cluster.denied, ...this.followers.casualties.denied] : [],
         outageAfterMs: (outageAttempts - 1) * outageSpacing,
       },
     );

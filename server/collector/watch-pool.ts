@@ -22,7 +22,11 @@ export class SharedWatch<Item> {
   private groups: Map<string, Item[]> | undefined;
   private recheckedAt = -Infinity;
 
-  constructor(connection: Connection, { api, resource, namespace, ...spec }: Wanted<never, Item>) {
+  constructor(
+    connection: Connection,
+    { api, resource, namespace, ...spec }: Wanted<never, Item>,
+    onDelivery?: () => void,
+  ) {
     this.right = { verb: 'list and watch', resource, namespace };
     this.watch = watchResource(connection, {
       ...spec,
@@ -30,6 +34,7 @@ export class SharedWatch<Item> {
       onChange: () => {
         this.list = this.groups = undefined;
         for (const follower of this.followers) follower();
+        if (this.watch.state.phase === 'live') onDelivery?.();
       },
     });
   }
@@ -69,14 +74,25 @@ export class SharedWatch<Item> {
 
 /** Backends in one namespace need the same watches, which start with the first follower and stop with the last. */
 export class WatchPool {
+  /** When a live watch last brought a change, by the system's clock: the API server was there then. */
+  deliveredAt = -Infinity;
   private readonly watches = new Map<string, SharedWatch<unknown>>();
+
+  // Coalesced like the followers, so that it is stamped after what they write.
+  private readonly onDelivery = coalesced(() => {
+    this.deliveredAt = Date.now();
+  });
 
   constructor(private readonly connection: Connection) {}
 
   /** The same collection and selectors must always come with the same `trim`. */
   follow<Raw, Item>(wanted: Wanted<Raw, Item>, follower: () => void): SharedWatch<Item> {
     const key = [wanted.resource, wanted.namespace, wanted.labelSelector, wanted.fieldSelector].join(' ');
-    const shared = getOrCreate(this.watches, key, () => new SharedWatch<unknown>(this.connection, wanted));
+    const shared = getOrCreate(
+      this.watches,
+      key,
+      () => new SharedWatch<unknown>(this.connection, wanted, this.onDelivery),
+    );
     shared.followers.add(follower);
     return shared as SharedWatch<Item>;
   }

@@ -29,6 +29,7 @@ export interface Check {
 /** A handshake takes milliseconds. One that takes this long has failed for any practical purpose. */
 const CONNECT_TIMEOUT_MS = 5 * SECOND;
 const PROXY_AGAIN_MS = 10 * MINUTE;
+const STALE: ProbeResult = { outcome: 'stale', detail: "it answers, but the API server's discovery data is stale" };
 const OUT_OF_REACH: ProbeResult = { outcome: 'blind', detail: 'it is no pod, so port-forward cannot reach it' };
 
 const didNotConnect = ({ outcome }: ProbeResult): boolean => outcome === 'refused' || outcome === 'unreachable';
@@ -146,7 +147,7 @@ export class Checks {
     };
   }
 
-  discovery({ path }: Target): Check {
+  discovery({ path, api }: Target): Check {
     const { connection, budgets, settings } = this.probing;
     const timeoutMs = settings.discoveryTimeout;
     return {
@@ -154,7 +155,12 @@ export class Checks {
       budget: budgets.api,
       cadence: 'steady',
       timeoutMs,
-      attempt: () => probeDiscovery(connection, path, timeoutMs),
+      attempt: async () => {
+        const result = await probeDiscovery(connection, path, timeoutMs);
+        return result.outcome === 'ok' && (await this.probing.isStale(`${api?.group}/${api?.version}`))
+          ? STALE
+          : result;
+      },
     };
   }
 

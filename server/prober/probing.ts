@@ -38,6 +38,8 @@ export class Probing {
   readonly budgets: Record<'direct' | 'forward' | 'api', Budget>;
   vantage: Pick<Sight, 'via' | 'inside' | 'home'> = { via: 'port-forward', inside: false };
   isPaused = true;
+  /** Whether aggregated discovery calls a group's version stale. The collector, which follows it, sets this. */
+  isStale: (groupVersion: string) => Promise<boolean> = async () => false;
   /** While set, a pod's refusal of our review is taken as how this webhook treats any such review. */
   takesBaseline = false;
   /** When a pod of each backend last answered us directly. It tells our own network's trouble from a pod's. */

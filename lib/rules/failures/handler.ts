@@ -71,6 +71,19 @@ export const HANDLER_FAILURES: Explainers = {
     };
   },
 
+  'discovery-stale': (failure) => {
+    const { group = '', version = '' } = failure.target.api ?? {};
+    return {
+      step: 'apiserver',
+      summary: `The API server's discovery data for ${group}/${version} is stale, so kubectl and Helm cannot find its resources.`,
+      observed: 'Aggregated discovery gives "freshness: Stale": its last fetch from this API failed.',
+      fix: {
+        text: 'The API server fetches again within a minute. If it stays stale, check that the server answers /apis, and does so within 5 s.',
+        command: anyLogs(failure),
+      },
+    };
+  },
+
   'calls-failing': (failure) => ({
     step: 'apiserver',
     summary: `The API server's calls to ${failure.target.name} fail, though no probe does.`,
