@@ -1,10 +1,7 @@
-import { Hourglass, OctagonX, Zap } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { duration } from '@/lib/text';
 import type { DiscoveryView } from '@/lib/wire/health';
+import { DISRUPTION_COLUMNS } from '../history/disruption-columns';
 import { Timestamp } from '../time/time';
-import { Badge, type Look } from '../ui/badge';
-import { Link } from '../ui/link';
 import { Fold } from '../ui/section';
 import { type Column, Table } from '../ui/table';
 
@@ -12,34 +9,8 @@ type Row = DiscoveryView['aggregated'][number]['disruptions'][number];
 
 const UNFOLDED_ROWS = 5;
 
-function look({ kind, stall }: Row): Look {
-  if (kind === 'outage') return { tone: 'bad', icon: OctagonX, label: 'Outage' };
-  return stall ? { tone: 'warn', icon: Hourglass, label: 'Blip: stall' } : { tone: 'warn', icon: Zap, label: 'Blip' };
-}
-
 const COLUMNS: Column<Row>[] = [
-  { header: 'Kind', className: 'w-28', cell: (row) => <Badge {...look(row)} /> },
-  {
-    header: 'Began',
-    className: 'w-44',
-    cell: ({ backend, target, start }) => (
-      <Link to="/backend" query={{ id: backend, target, at: start }} title="See the backend as it was then">
-        <Timestamp time={start} precision="ms" />
-      </Link>
-    ),
-  },
-  {
-    header: 'Length',
-    className: 'w-32',
-    cell: ({ durationMs, slackMs, end }) => (
-      <>
-        <span className="font-medium">{duration(durationMs)}</span>
-        {end === null && ' so far'}
-        {slackMs > 0 && <div className="text-muted text-xs">to within {duration(slackMs)}</div>}
-      </>
-    ),
-  },
-  { header: 'Error', cell: ({ detail }) => detail },
+  ...DISRUPTION_COLUMNS,
   {
     header: 'Changes nearby',
     cell: ({ nearby }) =>

@@ -3,19 +3,16 @@ import { Rocket } from 'lucide-react';
 import { parseAsNumberLiteral, parseAsStringLiteral, useQueryStates } from 'nuqs';
 import type { ReactNode } from 'react';
 import { DAY, HOUR, iso } from '@/lib/text';
-import type { Rollout } from '@/lib/wire/rollout';
 import { useMeta } from '../data/use-meta';
 import { useView } from '../data/use-view';
 import { Tab } from '../shell/tab';
-import { RelativeTime, Timestamp } from '../time/time';
 import { Segmented } from '../ui/button';
-import { Link } from '../ui/link';
 import { PagedTable } from '../ui/paged-table';
 import { Section } from '../ui/section';
 import { Empty, Loaded } from '../ui/states';
-import { VERDICT, VerdictBadge } from '../ui/status';
-import type { Column } from '../ui/table';
-import { elapsed, harm, nameOf, subjectOf, summarize } from './describe';
+import { VERDICT } from '../ui/status';
+import { rolloutColumns } from './columns';
+import { summarize } from './describe';
 import { VerdictHeadline } from './verdict-headline';
 
 const PERIODS = { 1: '24 hours', 7: '7 days' };
@@ -25,39 +22,6 @@ const PARAMETERS = {
   days: parseAsNumberLiteral(DAYS).withDefault(1),
   verdict: parseAsStringLiteral(FILTERS).withDefault('all'),
 };
-
-function columnsAt(now: string): Column<Rollout>[] {
-  const figure = (rollout: Rollout, ms: number, tone: string): ReactNode => (
-    <span className={ms > 0 ? `font-semibold ${tone}` : 'text-muted'}>{harm(rollout, ms)}</span>
-  );
-  return [
-    { header: 'Verdict', className: 'w-32', cell: (rollout) => <VerdictBadge rollout={rollout} /> },
-    {
-      header: 'Rollout',
-      className: 'w-1/4',
-      cell: (rollout) => (
-        <Link to="/rollout" query={{ id: rollout.id }} className="link block font-medium">
-          {nameOf(rollout)} <span className="block font-normal text-muted text-xs">{subjectOf(rollout)}</span>
-        </Link>
-      ),
-    },
-    { header: 'Outcome', cell: ({ sentence }) => sentence },
-    { header: 'Down', className: 'w-24', cell: (rollout) => figure(rollout, rollout.downMs, 'text-bad') },
-    { header: 'Degraded', className: 'w-24', cell: (rollout) => figure(rollout, rollout.degradedMs, 'text-warn') },
-    {
-      header: 'Started',
-      className: 'w-44',
-      cell: (rollout) => (
-        <>
-          <Timestamp time={rollout.start} />
-          <span className="block text-muted text-xs">
-            <RelativeTime time={rollout.start} />, {rollout.end === null ? 'running' : `took ${elapsed(rollout, now)}`}
-          </span>
-        </>
-      ),
-    },
-  ];
-}
 
 export function RolloutsPage(): ReactNode {
   const [{ days, verdict }, setParameters] = useQueryStates(PARAMETERS);
@@ -101,7 +65,7 @@ export function RolloutsPage(): ReactNode {
                   <PagedTable
                     label="Rollouts"
                     step={100}
-                    columns={columnsAt(meta.at)}
+                    columns={rolloutColumns(meta.at)}
                     rows={rows}
                     rowKey={({ id }) => id}
                   />

@@ -1,6 +1,7 @@
 import {
   BookOpen,
   Compass,
+  History,
   LayoutList,
   type LucideIcon,
   MonitorPlay,
@@ -23,6 +24,7 @@ export const PAGES: Page[] = [
   { path: '/', label: 'Overview', icon: LayoutList, detail: '/backend' },
   { path: '/explain', label: 'Explain', icon: Stethoscope },
   { path: '/rollouts', label: 'Rollouts', icon: Rocket, detail: '/rollout' },
+  { path: '/history', label: 'History', icon: History },
   { path: '/certificates', label: 'Certificates', icon: ShieldCheck },
   { path: '/discovery', label: 'API discovery', icon: Compass },
   { path: '/request', label: 'Request', icon: Route },

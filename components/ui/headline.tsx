@@ -1,20 +1,23 @@
 'use client';
 import type { ReactNode } from 'react';
 import type { Status } from '@/lib/model/finding';
-import { TONE_GROUND, TONE_TEXT } from './badge';
+import { type Look, TONE_GROUND, TONE_TEXT } from './badge';
 import { STATUS, useCurrentLook } from './status';
 
 /** The first line of a screen: the answer, in a sentence. `children` is a quiet line below it. */
 export function Headline({
   status,
+  look = STATUS[status],
   text,
   children,
 }: {
   status: Status;
+  /** For a screen whose answer is not a present status. */
+  look?: Look;
   text: string;
   children?: ReactNode;
 }): ReactNode {
-  const { tone, icon: Icon, label } = useCurrentLook(STATUS[status]);
+  const { tone, icon: Icon, label } = useCurrentLook(look);
   return (
     // It has room for two lines, so that the page stays put when the sentence changes.
     <div data-status={status} className="flex min-h-32 items-start gap-3 sm:min-h-20 sm:items-center sm:gap-4">
