@@ -203,11 +203,13 @@ describe.concurrent('--sample', () => {
     const results = await Promise.all([
       check(target.id, target.sample),
       check(closed.id, unlabelled),
+      check(closed.id, { ...closed.sample, kind: 'Configmap' }),
       check(closed.id, { ...closed.sample, data: { 'no/slash': '' } }),
     ]);
     expect(results.map(({ stderr }) => stderr)).toEqual([
       expect.stringContaining('fail-open webhook hides its failures'),
       expect.stringMatching(/matches no watched target.*objectSelector/),
+      expect.stringContaining('serves no kind Configmap'),
       expect.stringMatching(/fails for another reason.*no\/slash/),
     ]);
     for (const { status, evidence } of results)

@@ -116,6 +116,9 @@ test.each([
     .serves('c');
   finish(ready(world.at(4000), 'c').change('endpoint', 'c', { inRotation: false }));
   world.at(4000 + routedAfterMs).change('endpoint', 'c', { inRotation: true });
+  // The pod serves for a moment before the Service's address is tried.
+  world.at(4100 + routedAfterMs).probe('route', '', { outcome: 'refused', unproven: 'backend' });
+  world.at(4100 + routedAfterMs + (downMs ? 50 : 500)).probe('route', '', { outcome: 'ok' });
   const episode = { kind: 'install' as const, start: T0 + 1000, owners: [OWNER], late: false };
   expect(measure(world.fold().backends.get(BACKEND), episode, T0 + 20_000)).toMatchObject({ downMs, doubt: undefined });
 });

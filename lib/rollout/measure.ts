@@ -131,7 +131,12 @@ function firstReadyAt(history: BackendHistory, from: number, to: number): number
 function judgedFrom(history: BackendHistory, firstReady: number, to: number): number {
   const stretches = history.derived().health.get(WHOLE_BACKEND)?.between(firstReady, to) ?? [];
   const start = stretches[0]?.start ?? to;
-  const routed = stretches.find(({ value }) => !ROUTING_CODES.includes(value.code ?? ''))?.start ?? to;
+  let routed = start;
+  for (const { start: at, end, value } of stretches) {
+    if (at - start > ROUTING_MS) break;
+    if (ROUTING_CODES.includes(value.code ?? '')) routed = end;
+    else if (isFailing(value.status)) break;
+  }
   return routed - start <= ROUTING_MS ? routed : start;
 }
 

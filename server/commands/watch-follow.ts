@@ -61,7 +61,7 @@ export class Follower {
       end = clock.now();
       const { current } = this.workload;
       rolled ||= current?.template !== before?.template;
-      changed ||= rolled || this.movedBetween(end - 2 * POLL_MS, end);
+      changed ||= rolled || this.movedBetween(start, end);
       if (changed) collector.probing.takesBaseline = false;
       if (child?.ending && since === undefined) {
         since = end;

@@ -1,6 +1,6 @@
 import { matchRequest, NOT_IN_RULES } from '@/lib/match/match';
 import type { Surroundings } from '@/lib/match/request';
-import { resourceOfKind } from '@/lib/match/resources';
+import type { Served } from '@/lib/match/resources';
 import type { Target } from '@/lib/model/target';
 import { list } from '@/lib/text';
 import type { Sample } from './manifest';
@@ -15,6 +15,7 @@ export interface Write {
 }
 
 interface Situation {
+  served: Served;
   cluster: Surroundings;
   all: readonly Target[];
   watched: Target[];
@@ -22,10 +23,11 @@ interface Situation {
 }
 
 /** Text says why there is nothing to send. */
-export function planWrite(sample: Sample, { cluster, all, watched, defaultNamespace }: Situation): Write | string {
+export function planWrite(
+  sample: Sample,
+  { served, cluster, all, watched, defaultNamespace }: Situation,
+): Write | string {
   const { apiVersion, kind, name, object } = sample;
-  const served = resourceOfKind(cluster.api, apiVersion, kind);
-  if (!served) return `the cluster serves no kind ${kind} in ${apiVersion}`;
   const { group, version, name: resource } = served;
   if (all.some(({ api }) => api?.group === group && api.version === version)) {
     return `${apiVersion} is an aggregated API, which might not honour a dry run, so it is not sent`;

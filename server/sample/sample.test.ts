@@ -2,6 +2,7 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
+import { resourceOfKind } from '@/lib/match/resources';
 import { admission, target } from '@/lib/testing/world';
 import { readSample } from './manifest';
 import { planWrite } from './plan';
@@ -65,10 +66,10 @@ test.each([
   ['a.test/v2', 'Widget', [converter], 'POST /apis/a.test/v2/namespaces/home/widgets?dryRun=All'],
   ['a.test/v1', 'Widget', [converter, target()], 'none of them is called for Widget in a.test/v1'],
   ['a.test/v2', 'Widget', [aggregated, converter], expect.stringContaining('might not honour a dry run')],
-  ['v1', 'Gadget', [target()], 'the cluster serves no kind Gadget in v1'],
 ])('%s %s', (apiVersion, kind, all, expected) => {
   const sample = { apiVersion, kind, name: 'a?dryRun=#', object: { apiVersion, kind } };
-  const plan = planWrite(sample, { cluster, all, watched: all, defaultNamespace: 'home' });
+  const served = resourceOfKind(cluster.api, apiVersion, kind);
+  const plan = planWrite(sample, { served, cluster, all, watched: all, defaultNamespace: 'home' });
   expect(typeof plan === 'string' ? plan : `${plan.method} ${plan.path}`).toEqual(expected);
 });
 

@@ -1,3 +1,4 @@
+import { resourceOfKind } from '@/lib/match/resources';
 import { SINGLE } from '@/lib/model/facts';
 import type { Finding } from '@/lib/model/finding';
 import { NO_ENDPOINT, type Probe, probeKey } from '@/lib/model/probe';
@@ -122,7 +123,10 @@ export class Sampler {
     const key = `${journal.fold.sharedVersion} ${watched.map(({ id }) => id)}`;
     if (key === this.planned.key) return this.planned.write;
 
-    const plan = planWrite(this.sample, { cluster, all, watched, defaultNamespace: connection.namespace });
+    const { apiVersion, kind } = this.sample;
+    const served = resourceOfKind(cluster.api, apiVersion, kind);
+    const plan =
+      served && planWrite(this.sample, { served, cluster, all, watched, defaultNamespace: connection.namespace });
     const write = typeof plan === 'string' ? undefined : plan;
     const names = (test: (reach: Write['reaches'][number]) => boolean): string =>
       list((write?.reaches ?? []).filter(test).map(({ target }) => target.name));
@@ -135,7 +139,8 @@ export class Sampler {
       'sample-uncertain',
       names(({ certain }) => !certain),
     );
-    if (!write) this.caveat('sample-rejected', undefined);
+    if (!write)
+      this.caveat('sample-rejected', served ? undefined : `the cluster serves no kind ${kind} in ${apiVersion}`);
     const reached = new Map(write?.reaches.map(({ target }) => [target.id, target]));
     for (const [id, { address }] of this.recorded) {
       if (!reached.has(id)) journal.put(clock.now(), backendId(address), 'probe', keyOf(id), null);
