@@ -47,6 +47,7 @@ command('explain <TEXT...>', 'from an error message, or - for standard input, to
   'cluster',
   'probing',
 ])
+  .option('--dashboard <URL>', 'ask this running dashboard, which has the history, and not the cluster')
   .option('--json', 'print the result as JSON')
   .action(async (words: string[], flags: Flags) =>
     exit(await (await import('./commands/explain')).explain(words, readSettings(flags), flags)),

@@ -82,7 +82,7 @@ describe.concurrent('webhooks', { timeout: 300_000 }, () => {
     await dashboard.shows(target, 'serving');
     await backend.set({ fault: 'hang' });
     sandbox.defer(target.stream(2000).stop);
-    const { error } = await target.failing();
+    const { error, end } = await target.failing();
     await dashboard.shows(target, 'down', 'calls-failing');
     await expectCause(error, target, 'handler-timeout');
 
@@ -90,6 +90,13 @@ describe.concurrent('webhooks', { timeout: 300_000 }, () => {
     expect(way.command).toContain('timeoutSeconds');
     await backend.set({ fault: 'none' });
     await dashboard.shows(target, 'serving');
+
+    const input = `${new Date(end).toISOString()} ${error}`;
+    const { code, stdout } = await runHookline(['explain', '--json', '--dashboard', dashboard.served.url, '-'], {
+      input,
+    });
+    expect(JSON.parse(stdout).matches).toMatchObject([{ at: expect.any(String), status: 'serving', ongoing: false }]);
+    expect(code).toBe(0);
   });
 
   test('denials with code 503 though it fails open, and then by policy', async ({ sandbox }) => {

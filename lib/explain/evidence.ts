@@ -1,6 +1,6 @@
 import { maxBy } from '../collections';
 import type { Stretch } from '../fold/series';
-import type { Health } from '../health/judgement';
+import { failedCalls, type Health } from '../health/judgement';
 import { isFailing } from '../model/finding';
 import { backendId, type Target } from '../model/target';
 import { type BackendReport, Scene, type TargetReport } from '../rules/scene';
@@ -9,8 +9,8 @@ import { LOOK_BACK_MS, type Moment } from '../views/moment';
 import type { Clue } from './parse';
 import { API_UNAVAILABLE, UNSAID } from './symptoms';
 
-/** An error is logged up to a timeout after its call began, and the counters are read up to 30 s after that. */
-const NEAR_MS = 35 * SECOND;
+/** An error is logged up to a timeout after its call began, and the counters are read about 30 s after that. */
+const NEAR_MS = 45 * SECOND;
 
 /** What Hookline saw of a target, at the moment that best accounts for an error. */
 export interface Sighting {
@@ -38,11 +38,16 @@ export function sightingFor(clue: Clue, target: Target, { fold, scene }: Moment,
   const direct = sightingIn(scene, target);
   const { at } = scene;
   if (!direct || isFailing(direct.report.health.status) || (!clue.fault && !timed)) return direct;
+  // Of a fault that probes cannot see, only real calls that pass show that it is over.
+  const calls = direct.backend.state.calls.get(target.id);
+  const passes = calls !== undefined && !calls.sharedWith && failedCalls(calls) === 0;
+  const hidden = clue.fault?.seenBy !== 'probes';
+  if (!timed && hidden && !passes) return direct;
   const [from, to] = timed ? [at - NEAR_MS, at + NEAR_MS] : [at - LOOK_BACK_MS, at];
   const stretches = direct.backend.history.derived().health.get(target.id)?.between(from, to) ?? [];
   const fitting = stretches.filter(
     ({ start, end, value }) =>
-      end > start && isFailing(value.status) && (accountsFor(clue, value.code) || (timed && value.counted)),
+      end > start && isFailing(value.status) && (accountsFor(clue, value.code) || ((timed || hidden) && value.counted)),
   );
   const failure = maxBy(fitting, ({ start, end }) => -Math.max(start - at, at - end));
   const found = failure && sightingIn(new Scene(fold, Math.min(Math.max(at, failure.start), failure.end - 1)), target);

@@ -21,8 +21,8 @@ export const NO_ERROR_FOUND = 'This text holds no error of a webhook or an aggre
 
 const CHANGES_SHOWN = 5;
 const IDLE_SUSPECTS = 3;
-/** Each past moment may have to be read from the store. Errors at further times are judged as of now. */
-const PAST_MOMENTS = 8;
+/** Each ten minutes of the past may have to be read from the store. Errors in further ones are judged as of now. */
+const PAST = { stepMs: 10 * MINUTE, steps: 3 };
 /** An error this fresh is still to be believed where no probe can see its fault. */
 const FRESH_MS = 10 * MINUTE;
 
@@ -40,11 +40,14 @@ const RANKS: Record<Diagnosis['basis'], number> = { confirmed: 9, text: 8, diffe
 export function explainView(now: Moment, { text }: ViewQuery<'explain'>, source: Source): ExplainView {
   const { clues, more } = parseErrors(text, now.at);
   const past = new Map<number, Moment>();
+  const steps = new Set<number>();
   const ranked: Ranked[] = [];
   const unmatched: ExplainView['unmatched'] = [];
   for (const clue of clues) {
     const at = clue.time?.at ?? Infinity;
-    const reachable = at < now.at && (past.has(at) || past.size < PAST_MOMENTS);
+    const step = Math.floor(at / PAST.stepMs);
+    if (at < now.at && steps.size < PAST.steps) steps.add(step);
+    const reachable = at < now.at && steps.has(step);
     const moment = reachable ? getOrCreate(past, at, () => momentOf(source, { at })) : now;
     const found =
       moment !== now && moment.meta.freshness.state === 'live' ? matchesFor({ clue, now, judged: moment }) : [];
@@ -173,7 +176,7 @@ function reasoningOf(
   if (!clue.time) return reasons[basis];
   const time = `${utc(clue.time.at)}${clue.time.zoneless ? ', taking it for UTC' : ''}`;
   const unobserved = judged === now && Math.abs(now.at - clue.time.at) > MINUTE;
-  return `The text's time is ${time}${unobserved ? ', of which Hookline has no record' : ''}. ${reasons[basis]}`;
+  return `The text's time is ${time}${unobserved ? ', but with no record of that time at hand it is judged as of now' : ''}. ${reasons[basis]}`;
 }
 
 function whyUnmatched(clue: Clue, { meta }: Moment): string {

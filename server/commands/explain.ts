@@ -1,10 +1,13 @@
+import { z } from 'zod';
 import { concerns } from '@/lib/explain/candidates';
-import { MAX_CLUES, MAX_TEXT_LENGTH, parseErrors } from '@/lib/explain/parse';
-import { utc } from '@/lib/text';
+import { condense } from '@/lib/explain/condense';
+import { MAX_TEXT_LENGTH, parseErrors } from '@/lib/explain/parse';
+import type { Target } from '@/lib/model/target';
+import { SECOND, utc } from '@/lib/text';
 import { render } from '@/lib/views';
 import { NO_ERROR_FOUND } from '@/lib/views/explain';
-import type { Change, ExplainView, Match, WayOut } from '@/lib/wire/triage';
-import type { Settings } from '@/server/settings';
+import { type Change, ExplainView, type Match, type WayOut } from '@/lib/wire/triage';
+import { parseValue, type Settings } from '@/server/settings';
 import { UserError } from '@/server/user-error';
 import { look } from './look';
 import { EXIT, findingsInWords, plain, printJson } from './output';
@@ -20,26 +23,54 @@ async function readInput(): Promise<string> {
   return Buffer.concat(chunks).toString();
 }
 
-export async function explain(words: string[], settings: Settings, { json }: { json?: boolean }): Promise<number> {
+const DASHBOARD_TIMEOUT_MS = 30 * SECOND;
+const DashboardUrl = z.url({ protocol: /^https?$/, error: 'must be an address such as http://127.0.0.1:7380' });
+
+/** A running dashboard has the history and the counters that one look lacks, and holds the lock on their file. */
+async function askDashboard(address: string, whole: string): Promise<ExplainView> {
+  const { text, leftOut } = condense(whole, Date.now());
+  const url = new URL(`/api/v1/explain?${new URLSearchParams({ text })}`, address);
+  const response = await fetch(url, { redirect: 'error', signal: AbortSignal.timeout(DASHBOARD_TIMEOUT_MS) }).catch(
+    () => {
+      throw new UserError(`No dashboard answers at ${url.origin}.`);
+    },
+  );
+  if (response.status === 401)
+    throw new UserError(`${url.origin} asks for a sign-in. Forward its --local-port instead.`);
+  const view = ExplainView.safeParse(await response.json().catch(() => undefined)).data;
+  if (!view) throw new UserError(`${url.origin} gave HTTP ${response.status}, and no explanation.`);
+  return { ...view, truncated: view.truncated || leftOut > 0 };
+}
+
+export async function explain(
+  words: string[],
+  settings: Settings,
+  flags: { json?: boolean; dashboard?: unknown },
+): Promise<number> {
+  const { json } = flags;
+  const dashboard = parseValue(DashboardUrl.optional(), flags.dashboard, '--dashboard');
   const text = words.join(' ') === '-' ? await readInput() : words.join(' ');
   const { clues } = parseErrors(text, Date.now());
   if (clues.length === 0) {
     if (json) printJson({ matches: [] });
     throw new UserError(NO_ERROR_FOUND);
   }
-  const view = await look(
-    settings,
-    (target) => clues.some((clue) => concerns(clue, target)),
-    (source) => render(source, 'explain', { text }),
-  );
-  if (view.truncated) console.error(`Only the first ${MAX_CLUES} distinct errors were read.`);
+  const wants = (target: Target): boolean => clues.some((clue) => concerns(clue, target));
+  const view = await (dashboard
+    ? askDashboard(dashboard, text)
+    : look(settings, wants, (source) => render(source, 'explain', { text })));
+  if (!dashboard && clues.some(({ time }) => time))
+    console.error('To judge the text at its own time, ask a running dashboard: --dashboard URL.');
+  if (view.truncated) console.error('The text holds more distinct errors than were read.');
   if (json) printJson(view);
   else console.log(describe(view).join('\n'));
   if (view.matches.some(({ ongoing }) => ongoing)) return EXIT.failing;
   const settled = view.matches.every(
     ({ kind, status }) => kind !== 'suspect' && (kind === 'denial' || status !== 'unknown'),
   );
-  return settled && view.unmatched.length === 0 ? EXIT.ok : EXIT.cannotTell;
+  return settled && view.unmatched.length === 0 && !view.truncated && view.meta.freshness.state === 'live'
+    ? EXIT.ok
+    : EXIT.cannotTell;
 }
 
 function describe({ headline, matches, unmatched }: ExplainView): string[] {

@@ -2,7 +2,7 @@ import type { Target } from '@/lib/model/target';
 import { MINUTE } from '@/lib/text';
 import type { Source } from '@/lib/views/source';
 import type { Meta } from '@/lib/wire/common';
-import { type Live, reviewPolicy, startLive, until } from '@/server/live';
+import { reviewPolicy, startLive, until } from '@/server/live';
 import type { Settings } from '@/server/settings';
 import { UserError } from '@/server/user-error';
 import { plain } from './output';
@@ -14,7 +14,7 @@ const LIMIT_MS = MINUTE;
 export async function look<View extends { meta: Meta }>(
   settings: Settings,
   wants: (target: Target) => boolean,
-  read: (source: Source, live: Live) => View,
+  read: (source: Source) => View,
 ): Promise<View> {
   const reviews = reviewPolicy(settings, 'until-answered', false);
   const live = await startLive({ settings, wants, pace: 'rest', once: true, reviews });
@@ -22,7 +22,7 @@ export async function look<View extends { meta: Meta }>(
   const isAway = (): boolean =>
     !live.collector.hasSynced && live.journal.fold.observer.entries.at(-1)?.value?.state === 'stale';
   await until(() => (live.collector.isSettled && live.sampler?.isSettled !== false) || isAway(), LIMIT_MS);
-  const view = read(live.source, live);
+  const view = read(live.source);
   live.stop();
 
   const { freshness, denied } = view.meta;
