@@ -3,7 +3,7 @@ import type { ReactNode } from 'react';
 import { Account } from '@/components/shell/account';
 import { readPreferences } from '@/components/shell/preferences';
 import { Providers } from '@/components/shell/providers';
-import { USER_HEADER } from '@/server/http/bridge';
+import { api, USER_HEADER } from '@/server/http/bridge';
 import './globals.css';
 
 export default async function RootLayout({ children }: { children: ReactNode }): Promise<ReactNode> {
@@ -13,7 +13,7 @@ export default async function RootLayout({ children }: { children: ReactNode }):
   return (
     <html lang="en" data-theme={preferences.theme}>
       <body>
-        <Providers preferences={preferences}>
+        <Providers preferences={preferences} recording={api().replaying()}>
           <Account user={user}>{children}</Account>
         </Providers>
       </body>

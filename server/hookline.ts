@@ -71,6 +71,7 @@ command('watch <KIND/NAME> [COMMAND...]', 'follow a rollout and give its verdict
   .option('-n, --namespace <NS>', "the workload's namespace (that of the kubeconfig context)")
   .option('--max-down <TIME>', 'how long calls may fail, down and degraded together, with exit code 0 (0ms)')
   .option('--timeout <TIME>', 'for COMMAND and the rollout together (10m from the end of COMMAND)')
+  .option('--record <FILE>', 'write a recording of it, for `hookline replay`')
   .option('--json', 'print the result as JSON')
   .action(async (name: string, words: string[], flags: Flags) => {
     // Without the dashes, the command's own flags would be taken for ours.
@@ -84,6 +85,14 @@ program
   .command('docs [CODE]')
   .description("explain a finding's code, or list the codes")
   .action(async (code: string | undefined) => exit((await import('./commands/docs')).docs(code)));
+
+command('replay <FILE>', 'run the dashboard on a recording', ['serving']).action(async (file: string, flags: Flags) =>
+  exit(await (await import('./commands/replay')).replay(file, readSettings(flags))),
+);
+
+command('demo', 'run the dashboard on recordings of five failures and their fixes', ['serving']).action(
+  async (flags: Flags) => exit(await (await import('./commands/demo')).demo(readSettings(flags))),
+);
 
 function fail(error: unknown): void {
   // Commander has printed its own message.

@@ -3,6 +3,7 @@ import { parseAsString, useQueryStates } from 'nuqs';
 import type { ReactNode } from 'react';
 import type { BackendView } from '@/lib/wire/health';
 import { useView } from '../data/use-view';
+import { bounds, Share } from '../player/share';
 import { Reach } from '../reach/reach';
 import { Tab } from '../shell/tab';
 import { BackendTimeline } from '../timeline/backend-timeline';
@@ -64,7 +65,11 @@ function Details({ view, target }: { view: BackendView; target?: string }): Reac
           <WaysOut ways={triage?.waysOut ?? []} />
         </div>
         <div className="space-y-4 xl:row-span-2">
-          <BackendTimeline backend={view.backend.id} target={target} />
+          <BackendTimeline
+            backend={view.backend.id}
+            target={target}
+            footer={(range) => <Share incident={{ backend: view.backend.id, ...bounds(range) }} />}
+          />
           <Reach key={view.selected} target={view.selected} />
           <Pods {...view} />
           {triage && <Aftermath {...triage} />}

@@ -11,6 +11,9 @@ const REQUEST_TIMEOUT_MS = 15 * SECOND;
 
 export const StreamContext = createContext<ViewStream | undefined>(undefined);
 
+/** The moment that a recording's player has reached. */
+export const PlayheadContext = createContext<string | undefined>(undefined);
+
 export interface ViewError {
   /** Absent if Hookline gave no answer. */
   status?: number;
@@ -63,7 +66,8 @@ export function useView<Name extends ViewName>(
   { pollMs }: { pollMs?: number } = {},
 ): View<ViewReply<Name>> {
   const [urlAt] = useAt();
-  const at = query.at ?? urlAt;
+  const playhead = use(PlayheadContext);
+  const at = query.at ?? playhead ?? urlAt;
   const view = withQuery(name, { ...query, at });
   const stream = use(StreamContext);
   useEffect(() => (at === null ? stream?.follow(view) : undefined), [stream, view, at]);

@@ -1,10 +1,11 @@
 import type { ReactNode } from 'react';
+import { KIND } from '@/lib/rollout/kinds';
 import type { Rollout, RolloutView } from '@/lib/wire/rollout';
 import { Timestamp } from '../time/time';
 import { Link } from '../ui/link';
 import { Card } from '../ui/section';
 import { VerdictBadge } from '../ui/status';
-import { elapsed, harm, KIND } from './describe';
+import { elapsed, harm } from './describe';
 
 /** This rollout's figures beside those of the one before it, and what they rest on. */
 export function Comparison({ view: { rollout, previous, meta } }: { view: RolloutView }): ReactNode {

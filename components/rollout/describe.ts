@@ -1,15 +1,7 @@
+import { KIND } from '@/lib/rollout/kinds';
 import { count, duration, list } from '@/lib/text';
-import type { Rollout, RolloutKind } from '@/lib/wire/rollout';
+import type { Rollout } from '@/lib/wire/rollout';
 import { frame, type Range } from '../timeline/range';
-
-export const KIND: Record<RolloutKind, string> = {
-  install: 'First install',
-  upgrade: 'Upgrade',
-  restart: 'Restart',
-  rollback: 'Rollback',
-  churn: 'Pod churn',
-  certificate: 'Certificate rotation',
-};
 
 export function nameOf({ namespace, name }: Rollout): string {
   return namespace ? `${namespace}/${name}` : name;

@@ -3,6 +3,8 @@ import { parseAsString, useQueryState } from 'nuqs';
 import type { ReactNode } from 'react';
 import type { RolloutView } from '@/lib/wire/rollout';
 import { useView } from '../data/use-view';
+import { usePlayer } from '../player/playback';
+import { Share } from '../player/share';
 import { Tab } from '../shell/tab';
 import { Timestamp } from '../time/time';
 import { BackendTimeline } from '../timeline/backend-timeline';
@@ -15,6 +17,7 @@ import { VerdictHeadline } from './verdict-headline';
 
 function Details({ view }: { view: RolloutView }): ReactNode {
   const { rollout, meta } = view;
+  const chapter = usePlayer()?.chapter;
   const [first] = rollout.findings;
   const cause = rollout.verdict === 'disturbed' || first?.severity !== 'advice' ? first : undefined;
   return (
@@ -38,7 +41,11 @@ function Details({ view }: { view: RolloutView }): ReactNode {
         <Comparison view={view} />
         {cause && <FindingCard finding={cause} />}
       </div>
-      <BackendTimeline backend={rollout.backend} home={rangeOf(rollout, meta.at)} />
+      <BackendTimeline
+        backend={rollout.backend}
+        home={rangeOf({ ...rollout, end: chapter?.to ?? rollout.end }, meta.at)}
+        footer={() => <Share incident={{ rollout: rollout.id }} />}
+      />
       <Findings findings={rollout.findings.filter((finding) => finding !== cause)} />
     </>
   );

@@ -2,13 +2,21 @@
 import { QueryClient, QueryClientProvider } from '@tanstack/react-query';
 import { NuqsAdapter } from 'nuqs/adapters/next/app';
 import { type ReactNode, useState } from 'react';
+import type { RecordingInfo } from '@/lib/wire/common';
 import { MetaProvider } from '../data/use-meta';
 import { StreamContext, viewKey } from '../data/use-view';
 import { ViewStream } from '../data/view-stream';
+import { Playback } from '../player/playback';
 import type { Preferences } from './preferences';
 import { PreferenceProvider } from './use-preferences';
 
-export function Providers({ preferences, children }: { preferences: Preferences; children: ReactNode }): ReactNode {
+interface Props {
+  preferences: Preferences;
+  recording?: RecordingInfo;
+  children: ReactNode;
+}
+
+export function Providers({ preferences, recording, children }: Props): ReactNode {
   const [client] = useState(
     () =>
       new QueryClient({
@@ -22,7 +30,9 @@ export function Providers({ preferences, children }: { preferences: Preferences;
       <QueryClientProvider client={client}>
         <StreamContext value={stream}>
           <PreferenceProvider initial={preferences}>
-            <MetaProvider>{children}</MetaProvider>
+            <Playback recording={recording}>
+              <MetaProvider>{children}</MetaProvider>
+            </Playback>
           </PreferenceProvider>
         </StreamContext>
       </QueryClientProvider>

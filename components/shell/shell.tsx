@@ -1,5 +1,6 @@
 import { Webhook } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { PlayerBar } from '../player/player-bar';
 import { Link } from '../ui/link';
 import { SignOut } from './account';
 import { ClusterName, Footer } from './cluster';
@@ -42,6 +43,7 @@ export function Shell({ children }: { children: ReactNode }): ReactNode {
         </div>
         <StaleNotice />
         <PastNotice />
+        <PlayerBar className={WIDTH} />
       </header>
       <main id="content" className={`${WIDTH} flex-1 space-y-4 py-4`}>
         <DeniedNotice />

@@ -23,7 +23,11 @@ function useRange(window: TimeWindow, now: number): Range {
   return useMemo(() => ({ from, to }), [from, to]);
 }
 
-function Panel({ reply, control }: { reply: TimelineView; control: WindowControl }): ReactNode {
+function Panel({
+  reply,
+  control,
+  footer,
+}: { reply: TimelineView; control: WindowControl } & Pick<Props, 'footer'>): ReactNode {
   const help = useId();
   const [tabular, setTabular] = useQueryState('table', parseAsBoolean.withDefault(false));
   const now = Date.parse(reply.meta.at);
@@ -66,6 +70,7 @@ function Panel({ reply, control }: { reply: TimelineView; control: WindowControl
             </div>
           </>
         )}
+        {footer && <div className={tabular ? 'border-t p-4' : 'mt-3'}>{footer(settled)}</div>}
       </Section>
       <StartupTable pods={pods} />
     </>
@@ -77,10 +82,12 @@ interface Props {
   target?: string;
   /** What to show until the user chooses a range. */
   home?: TimeWindow;
+  /** Goes below the chart, and is given the range on screen. */
+  footer?(range: Range): ReactNode;
 }
 
 /** A backend's timeline, and the startup times of the pods on it. */
-export function BackendTimeline({ backend, target, home = DEFAULT_WINDOW }: Props): ReactNode {
+export function BackendTimeline({ backend, target, home = DEFAULT_WINDOW, footer }: Props): ReactNode {
   const control = useWindow(home);
   const { settled } = control;
   const fetched = 'last' in settled ? undefined : surroundings(settled);
@@ -94,7 +101,7 @@ export function BackendTimeline({ backend, target, home = DEFAULT_WINDOW }: Prop
   });
   return (
     <Loaded view={view} fallback={<Loading className="h-96" />}>
-      {(reply) => <Panel reply={reply} control={control} />}
+      {(reply) => <Panel reply={reply} control={control} footer={footer} />}
     </Loaded>
   );
 }

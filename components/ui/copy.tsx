@@ -12,7 +12,8 @@ export function CopyButton({
   label,
   children = 'Copy',
 }: {
-  text: string;
+  /** Or the way to fetch it. */
+  text: string | (() => Promise<string>);
   label?: string;
   children?: ReactNode;
 }): ReactNode {
@@ -24,7 +25,9 @@ export function CopyButton({
 
   async function copy(): Promise<void> {
     try {
-      await navigator.clipboard.writeText(text);
+      // Safari lets a page write only during the click, so text that is still to come goes in as a promise.
+      if (typeof text === 'string') await navigator.clipboard.writeText(text);
+      else await navigator.clipboard.write([new ClipboardItem({ 'text/plain': text() })]);
       setOutcome('copied');
     } catch {
       setOutcome('refused');

@@ -1,7 +1,8 @@
 import type { ReactNode } from 'react';
+import { KIND } from '@/lib/rollout/kinds';
 import { duration } from '@/lib/text';
 import type { WallView } from '@/lib/wire/rollout';
-import { elapsed, KIND, nameOf, rangeOf } from '../rollout/describe';
+import { elapsed, nameOf, rangeOf } from '../rollout/describe';
 import { TONE_GROUND, TONE_TEXT } from '../ui/badge';
 import { ROLLING_OUT, VERDICT } from '../ui/status';
 import { WallChart } from './wall-chart';

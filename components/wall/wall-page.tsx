@@ -5,6 +5,7 @@ import type { Headline, Meta } from '@/lib/wire/common';
 import type { WallView } from '@/lib/wire/rollout';
 import { useFreshness, useStale } from '../data/use-meta';
 import { useView } from '../data/use-view';
+import { PlayerBar } from '../player/player-bar';
 import { StaleNotice } from '../shell/stale-notice';
 import { Tab } from '../shell/tab';
 import { useTime } from '../time/use-time';
@@ -96,6 +97,7 @@ export function WallPage(): ReactNode {
           <Health large headline={{ status: 'unknown', text: error?.message ?? 'Connecting to Hookline…' }} />
         )}
       </div>
+      <PlayerBar className="px-4" />
     </main>
   );
 }

@@ -1,7 +1,7 @@
 import { eventually, type PodBackend, type Sandbox, type Served, type Target } from '@/e2e/lab';
 import type { TargetReport } from '@/lib/wire/health';
 import type { Rollout } from '@/lib/wire/rollout';
-import { SCENARIOS, type Scenario, type ScenarioName } from './scenarios';
+import { SCENARIOS, type Scenario, type ScenarioName, type Stage } from './scenarios';
 
 export interface Played {
   backend: PodBackend;
@@ -12,8 +12,11 @@ export interface Played {
 
 /** Plays a scenario in front of a running dashboard, and waits for what it makes of it. */
 export async function play(name: ScenarioName, sandbox: Sandbox, hookline: Served): Promise<Played> {
-  const scenario: Scenario = SCENARIOS[name];
-  const { backend, play } = await scenario.setUp(sandbox, name);
+  return perform(SCENARIOS[name], await SCENARIOS[name].setUp(sandbox, name), hookline);
+}
+
+/** The same, for a scenario that is already set up. */
+export async function perform(scenario: Scenario, { backend, play }: Stage, hookline: Served): Promise<Played> {
   const id = `service/${backend.namespace}/${backend.name}/443`;
   const rollouts = async () =>
     (await hookline.json<{ rollouts: Rollout[] }>(`/api/v1/rollouts?backend=${id}`)).rollouts;
@@ -37,7 +40,7 @@ export async function play(name: ScenarioName, sandbox: Sandbox, hookline: Serve
       const latest = (await rollouts()).findLast((each) => !earlier.has(each.id));
       const told = latest?.findings.some(({ code }) => code === scenario.code);
       if (latest && (scenario.verdict === 'held-up' ? told : latest.end !== null)) return latest;
-      throw new Error(`${name} has no verdict: ${JSON.stringify(latest)}`);
+      throw new Error(`${backend.name} has no verdict: ${JSON.stringify(latest)}`);
     },
     { everyMs: 500 },
   );

@@ -1,4 +1,5 @@
 import { MANUAL } from '../manual';
+import { summaryView } from '../recording/summary';
 import type { ViewName, ViewQuery, ViewReply } from '../wire/views';
 import { backendView, timelineView } from './backend';
 import { certificatesView } from './certificates';
@@ -34,6 +35,7 @@ const RENDERERS: Renderers = {
   wall: wallView,
   history: historyView,
   availability: availabilityView,
+  summary: summaryView,
 };
 
 /** Pages, commands and tests all read through here. Throws NotFound. */

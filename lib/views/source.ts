@@ -58,6 +58,8 @@ export interface Source {
   rollouts(selection: Selection): Rollout[];
   statusTimes(from: number, to: number): StatusTime[];
   about(): Pick<Meta, 'history' | 'recording'>;
+  /** Present where the observations are a stranger's. It runs work on them, and throws TooMuch if that takes too long. */
+  bounded?<Result>(work: () => Result): Result;
 }
 
 export function newestFirst<Item extends { start: string }>(items: Item[], limit?: number): Item[] {

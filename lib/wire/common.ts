@@ -5,6 +5,27 @@ import { Status } from '../model/finding';
 /** ISO 8601 with milliseconds. */
 export const Time = z.iso.datetime({ precision: 3 });
 
+/** A rollout in a recording, from the first moment at which it can be shown. */
+export const Chapter = z.object({
+  title: z.string(),
+  about: z.string().optional(),
+  from: Time,
+  to: Time,
+  rollout: z.string(),
+});
+export type Chapter = z.infer<typeof Chapter>;
+
+export const RecordingInfo = z.object({
+  title: z.string(),
+  from: Time,
+  to: Time,
+  demo: z.boolean(),
+  /** It holds some of the cluster's backends, and says nothing of the rest. */
+  partial: z.boolean(),
+  chapters: z.array(Chapter),
+});
+export type RecordingInfo = z.infer<typeof RecordingInfo>;
+
 /** Comes with every view: which moment it shows, and how far to trust it. */
 export const Meta = z.object({
   /** The moment shown. */
@@ -24,15 +45,7 @@ export const Meta = z.object({
   denied: z.array(Right),
   /** How far back history reaches, and why nothing is being recorded, if so. */
   history: z.object({ since: Time, problem: z.string().optional() }).optional(),
-  recording: z
-    .object({
-      title: z.string(),
-      from: Time,
-      to: Time,
-      demo: z.boolean(),
-      chapters: z.array(z.object({ title: z.string(), from: Time, to: Time, rollout: z.string().optional() })),
-    })
-    .optional(),
+  recording: RecordingInfo.optional(),
 });
 export type Meta = z.infer<typeof Meta>;
 

@@ -29,6 +29,9 @@ const LabelList = z
 const Moment = z.object({ at: Instant.optional() });
 const Range = Moment.extend({ from: Instant.optional(), to: Instant.optional() });
 
+/** What a recording or a summary is of: a rollout, or else a range, which is the last hour by default. */
+export const IncidentQuery = Range.extend({ rollout: Name.optional(), backend: Name.optional() });
+
 /** All that the pages show. Each is `GET /api/v1/NAME`, and can be followed through `/api/v1/stream`. */
 export const VIEWS = {
   meta: { about: 'The overall status, and how fresh it is', query: Moment, reply: z.object({ meta: Meta }) },
@@ -95,6 +98,11 @@ export const VIEWS = {
     reply: HistoryView,
   },
   availability: { about: 'Each target over a day, a week and 30 days', query: Moment, reply: AvailabilityView },
+  summary: {
+    about: 'A rollout, or else a range, as Markdown for a postmortem. The last hour by default',
+    query: IncidentQuery,
+    reply: z.object({ meta: Meta, markdown: z.string() }),
+  },
 };
 
 export type ViewName = keyof typeof VIEWS;

@@ -4,6 +4,7 @@ import { runDashboard } from '@/server/http/dashboard';
 import { type Live, reviewPolicy, startLive } from '@/server/live';
 import type { Settings } from '@/server/settings';
 import { History } from '@/server/store/history';
+import { demoIfNoCluster } from './demo';
 
 function subjectOf({ connection, source, collector, journal, clock, stop }: Live): Subject {
   return {
@@ -27,12 +28,10 @@ function subjectOf({ connection, source, collector, journal, clock, stop }: Live
 }
 
 export async function serve(settings: Settings): Promise<number> {
-  await runDashboard(settings, async () =>
-    subjectOf(
-      await startLive({ settings, countsCalls: true, reviews: reviewPolicy(settings, 'always', false) }, (connection) =>
-        History.open(connection, settings),
-      ),
-    ),
+  await runDashboard(settings, () =>
+    startLive({ settings, countsCalls: true, reviews: reviewPolicy(settings, 'always', false) }, (connection) =>
+      History.open(connection, settings),
+    ).then(subjectOf, (error: unknown) => demoIfNoCluster(error, settings)),
   );
   return 0;
 }

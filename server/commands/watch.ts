@@ -7,12 +7,14 @@ import { Duration, Period, parseValue, type Settings } from '@/server/settings';
 import { EXIT, findingsInWords, plain, printJson } from './output';
 import { Progress } from './progress';
 import { type Followed, Follower } from './watch-follow';
+import { checkDestination, recordWatch } from './watch-record';
 import { parseWorkload, WatchedWorkload } from './watch-workload';
 
 export interface WatchFlags {
   namespace?: unknown;
   timeout?: unknown;
   maxDown?: unknown;
+  record?: unknown;
   json?: boolean;
 }
 
@@ -51,6 +53,7 @@ export async function watch(name: string, command: string[], settings: Settings,
   const timeoutMs = parseValue(Period.optional(), flags.timeout, '--timeout');
   const maxDownMs = parseValue(Duration.prefault('0'), flags.maxDown, '--max-down');
   const namespace = parseValue(Namespace.optional(), flags.namespace, '--namespace');
+  const recordTo = await checkDestination(flags.record);
   const progress = new Progress();
   let following: { live: Live; workload: WatchedWorkload } | undefined;
   const live = await startLive({
@@ -80,7 +83,8 @@ export async function watch(name: string, command: string[], settings: Settings,
       console.log(
         describe(result, result.verdict === 'disturbed' && code === EXIT.ok ? maxDownMs : undefined).join('\n'),
       );
-    return code;
+    const recorded = recordTo === undefined || (await recordWatch(recordTo, live, workload.subject, span));
+    return recorded || code !== EXIT.ok ? code : EXIT.cannotTell;
   } finally {
     progress.clear();
     live.stop();

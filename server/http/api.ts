@@ -2,6 +2,7 @@ import type { Source } from '@/lib/views/source';
 import { ReviewRequest } from '@/lib/wire/views';
 import type { Connection } from '@/server/kube/connection';
 import { Exporter } from '@/server/metrics/exporter';
+import { download } from '@/server/recording/download';
 import type { Api } from './bridge';
 import { openApiDocument } from './openapi';
 import type { Streams } from './streams';
@@ -36,6 +37,10 @@ export function createApi(subject: Subject, streams: Streams): Api {
     metrics: async () => (subject.connection ? exporter.respond() : problem(404, 'A recording has no metrics.')),
 
     openApi: () => Response.json(openApiDocument()),
+
+    download: (request) => download(subject.source, new URL(request.url).searchParams),
+
+    replaying: () => subject.source.about().recording,
 
     async review(request) {
       // Another site's page cannot send this type without a preflight, which we never grant.

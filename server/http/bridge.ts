@@ -1,7 +1,12 @@
+import type { RecordingInfo } from '@/lib/wire/common';
+
 /** What the route handlers may ask of the running server. */
 export interface Api {
   view(name: string, request: Request): Response;
   stream(request: Request): Response;
+  download(request: Request): Promise<Response>;
+  /** What is being replayed, if this is no cluster. */
+  replaying(): RecordingInfo | undefined;
   review(request: Request): Promise<Response>;
   metrics(): Promise<Response>;
   openApi(): Response;

@@ -1,0 +1,7 @@
+import { api } from '@/server/http/bridge';
+
+export const dynamic = 'force-dynamic';
+
+export function GET(request: Request): Promise<Response> {
+  return api().download(request);
+}
