@@ -6,6 +6,9 @@ import { provenanceOf, timeOf } from './raw';
 
 type Particulars = Pick<Workload, 'kind' | 'desired' | 'updated' | 'strategy' | 'failure'>;
 
+/** After these words come a policy's own reasons, or a field's value, and either may quote the pod's environment. */
+const QUOTES_THE_POD = /(denied (?:the )?request|Invalid value).*/s;
+
 function workloadOf(
   { metadata = {}, spec, status }: V1Deployment | V1StatefulSet | V1DaemonSet,
   particulars: Particulars,
@@ -37,7 +40,9 @@ export function deploymentOf(raw: V1Deployment): Workload {
     desired,
     updated: (status?.updatedReplicas ?? 0) === desired && (status?.replicas ?? 0) === desired,
     strategy: type === 'Recreate' ? { type } : { type, maxUnavailable, maxSurge },
-    failure: status?.conditions?.find(({ type, status }) => type === 'ReplicaFailure' && status === 'True')?.message,
+    failure: status?.conditions
+      ?.find(({ type, status }) => type === 'ReplicaFailure' && status === 'True')
+      ?.message?.replace(QUOTES_THE_POD, '$1'),
   });
 }
 

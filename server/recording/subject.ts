@@ -1,15 +1,17 @@
 import { createContext, Script } from 'node:vm';
+import { z } from 'zod';
 import { sourceOf } from '@/lib/recording/recording';
 import { duration, SECOND } from '@/lib/text';
 import { render } from '@/lib/views';
 import { type Source, TooMuch } from '@/lib/views/source';
 import type { Subject } from '@/server/http/api';
-import { errorCode } from '@/server/kube/errors';
 import { UserError } from '@/server/user-error';
 import { readRecording } from './file';
 
 /** Several times what the largest recording needs, and the most for which a made-up one can hold the process. */
 const DEADLINE_MS = 20 * SECOND;
+/** It comes from the script's context, so it is no instance of our Error. */
+const Timeout = z.object({ code: z.literal('ERR_SCRIPT_EXECUTION_TIMEOUT') });
 
 /**
  * No count of facts foresees every costly mix of rules, selectors and namespaces, so work is timed too. A script's
@@ -24,7 +26,7 @@ export function deadline(ms: number): NonNullable<Source['bounded']> {
     try {
       return script.runInContext(context, { timeout: ms, displayErrors: false });
     } catch (error) {
-      if (errorCode(error) !== 'ERR_SCRIPT_EXECUTION_TIMEOUT') throw error;
+      if (!Timeout.safeParse(error).success) throw error;
       refusal = new TooMuch(`This recording took more than ${duration(ms)} to work out, and was given up.`);
       throw refusal;
     }
