@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Problem, ReviewRequest, VIEWS } from '@/lib/wire/views';
+import { IncidentQuery, Problem, ReviewRequest, VIEWS } from '@/lib/wire/views';
 import { version } from '@/package.json';
 import { LIMITS } from './limits';
 
@@ -73,6 +73,19 @@ function otherPaths(): Json {
         'Follow views as server-sent events',
         { 200: text(events, 'text/event-stream'), 400: problem('Too many views') },
         { parameters: parametersOf(StreamQuery) },
+      ),
+    },
+    '/api/v1/recording': {
+      get: operation(
+        'recording',
+        'A rollout, or else a range, as a file for `hookline replay`. The last hour by default',
+        {
+          200: { description: 'Gzipped JSON Lines', content: { 'application/gzip': {} } },
+          400: problem('A parameter is wrong'),
+          404: problem('What it names is not there'),
+          422: problem('The range holds too much'),
+        },
+        { parameters: parametersOf(IncidentQuery) },
       ),
     },
     '/api/v1/review': {

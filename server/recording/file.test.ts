@@ -11,7 +11,7 @@ import { VIEW_QUERIES } from '@/lib/testing/arbitraries';
 import { BACKEND, T0, TARGET, target } from '@/lib/testing/world';
 import { render } from '@/lib/views';
 import { NotFound } from '@/lib/views/moment';
-import { TooMuch } from '@/lib/views/source';
+import { type Source, TooMuch } from '@/lib/views/source';
 import { decode, readRecording } from './file';
 import { deadline } from './subject';
 import { exported } from './testing/replayed';
@@ -100,7 +100,7 @@ test('no beginning of a file passes for the whole', () => {
 
 /** It is refused in words, or else every page can show it. */
 function refusedOrShown(bytes: Buffer): boolean {
-  let source;
+  let source: Source;
   try {
     source = sourceOf(decode(bytes));
   } catch (error) {

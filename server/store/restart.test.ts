@@ -7,6 +7,7 @@ import { DAY, HOUR, MINUTE } from '@/lib/text';
 import { render } from '@/lib/views';
 import { NotFound } from '@/lib/views/moment';
 import { foldSource } from '@/lib/views/source';
+import { replayed } from '@/server/recording/testing/replayed';
 import { temporaryPath } from './testing/run';
 import { Run } from './testing/simulation';
 
@@ -50,7 +51,7 @@ function views(source, at?: number) {
   const view = (name, query) => {
     try {
       const { meta, ...reply } = render(source, name, { ...query, at });
-      return { name, ...reply, meta: { ...meta, mode: undefined, history: undefined } };
+      return { name, ...reply, meta: { ...meta, mode: undefined, history: undefined, recording: undefined } };
     } catch (error) {
       if (error instanceof NotFound) return { name, missing: error.message };
       throw error;
@@ -64,7 +65,7 @@ function views(source, at?: number) {
   ];
 }
 
-/** Plays a story, with reads on the way, and gives what the live run showed and what a restarted one shows. */
+/** Plays a story, with reads on the way, and gives what the live run showed, and a restarted one, and replays. */
 function liveAndRestarted({ arrivals, end, moments, crashes, offMs }) {
   const live = new Run(temporaryPath(), T0);
   const whole = new Fold(T0);
@@ -75,10 +76,17 @@ function liveAndRestarted({ arrivals, end, moments, crashes, offMs }) {
   });
   live.until(end);
   const shown = [undefined, ...moments].map((at) => views(live.source, at));
+  const recordings = [replayed(live.source, { from: 0 })];
   // A restart ends the observer at the last moment alive.
   live.until(end + 1000)[crashes ? 'crash' : 'stop']();
   const restarted = new Run(live.path, end + 1000 + offMs).until(end + offMs + 2 * MINUTE);
   const again = [end, ...moments].map((at) => views(restarted.source, at));
+  recordings.push(replayed(restarted.source, { from: 0, to: end }));
+  const replays = recordings.map((source) => [end, ...moments].map((at) => views(source, at)));
+  for (const { id, verdict, end: ended } of restarted.source.rollouts({ from: 0, to: end, now: end, limit: 3 })) {
+    const { rollout } = render(replayed(restarted.source, { rollout: id }), 'rollout', { id, at: ended ? undefined : end });
+    expect(rollout).toMatchObject({ id, verdict, end: ended });
+  }
   expect(restarted.stop().recorder.problem).toBeUndefined();
   const reference = [end, ...moments].map((at) =>
     views(
@@ -86,21 +94,22 @@ function liveAndRestarted({ arrivals, end, moments, crashes, offMs }) {
       at,
     ),
   );
-  return { shown, again, reference };
+  return { shown, again, reference, replays };
 }
 
-test('within the hour in memory, live, restarted and freshly folded views are equal', { timeout: TIMEOUT_MS }, () => {
+test('within the hour in memory, live, restarted, replayed and freshly folded views are equal', { timeout: TIMEOUT_MS }, () => {
   fc.assert(
     fc.property(stories([0]), (story) => {
-      const { shown, again, reference } = liveAndRestarted(story);
+      const { shown, again, reference, replays } = liveAndRestarted(story);
       expect(again).toEqual(shown);
       expect(again).toEqual(reference);
+      expect(replays).toEqual([shown, shown]);
     }),
     options,
   );
 });
 
-test('over days, live and restarted views are equal, and forgetting changes no figure', { timeout: TIMEOUT_MS }, () => {
+test('over days, live and restarted views are equal, and neither forgetting nor replay changes a figure', { timeout: TIMEOUT_MS }, () => {
   const figures = (all) =>
     all.flat().flatMap(({ name, disruptions, rollouts, targets }) => {
       if (name === 'rollouts')
@@ -109,9 +118,10 @@ test('over days, live and restarted views are equal, and forgetting changes no f
     });
   fc.assert(
     fc.property(stories([0, 0, 0, 0, 10 * MINUTE, 2 * HOUR]), (story) => {
-      const { shown, again, reference } = liveAndRestarted(story);
+      const { shown, again, reference, replays } = liveAndRestarted(story);
       expect(again).toEqual(shown);
       expect(figures(again)).toEqual(figures(reference));
+      expect(replays.map(figures)).toEqual([figures(shown), figures(shown)]);
     }),
     options,
   );
