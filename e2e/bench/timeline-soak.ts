@@ -4,7 +4,7 @@ import { MINUTE } from '@/lib/text';
 
 const MINUTES = Number(process.env.SOAK_MINUTES ?? 10);
 
-test('the watch screen through one disturbed rollout after another', async ({ page, sandbox, hookline }) => {
+test('the watch screen through one disturbed rollout after another @long', async ({ page, sandbox, hookline }) => {
   const { backend } = await healthyWebhook(sandbox);
   await page.setViewportSize({ width: 1920, height: 1080 });
   await page.goto(`${hookline.url}/watch`);

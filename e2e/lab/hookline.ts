@@ -6,7 +6,9 @@ import { join } from 'node:path';
 import { HOOKLINE_GID, statePath } from './cluster';
 import { eventually } from './eventually';
 
-const PROGRAM = join(import.meta.dirname, '../../dist/hookline.js');
+/** Benchmarks name an installed package, and the Node to run it. */
+const NODE = process.env.LAB_NODE ?? process.execPath;
+const PROGRAM = process.env.LAB_PROGRAM ?? join(import.meta.dirname, '../../dist/hookline.js');
 
 export interface Options {
   env?: Record<string, string | undefined>;
@@ -39,7 +41,7 @@ export interface Served extends Running {
 
 /** Starts the built program, on the lab's cluster. */
 export function startHookline(args: string[], { env, input, program }: Options = {}): Running {
-  const child = spawn(program ?? process.execPath, program ? args : [PROGRAM, ...args], {
+  const child = spawn(program ?? NODE, program ? args : [PROGRAM, ...args], {
     cwd: program && statePath(),
     gid: HOOKLINE_GID,
     env: { ...process.env, NODE_ENV: 'production', KUBECONFIG: statePath('admin.conf'), ...env },

@@ -1,11 +1,12 @@
 import { defineConfig } from '@playwright/test';
 import browser from '../../playwright.config';
 
-/** e2e/lab/with-cluster npx playwright test -c e2e/bench/timeline.config.ts NAME */
+/** Benchmarks are Playwright tests for the sake of its browser and fixtures. `npm run bench` runs them. */
 export default defineConfig({
   ...browser,
   testDir: '.',
-  testMatch: 'timeline-*.ts',
+  testMatch: /bench\/[\w-]+\.ts$/,
+  testIgnore: '**/timeline-screenshot.ts',
   outputDir: '../../test-results',
   timeout: 0,
 });
