@@ -6,8 +6,9 @@ ARG BASE=docker.io/library/node:24-bookworm-slim
 FROM ${BUILD_BASE} AS build
 WORKDIR /source
 COPY . .
-# `npm ci` builds, and `npm pack` picks the files. The pruned packages only compile pages or resize images.
+# `npm pack` picks the files. The pruned packages only compile pages or resize images.
 RUN npm ci \
+ && npm run build \
  && npm pack --ignore-scripts --pack-destination /tmp \
  && mkdir /app \
  && tar -xzf /tmp/hookline-*.tgz -C /app --strip-components 1 \

@@ -12,7 +12,11 @@ test('200 endpoints at 1 s, beside the peer', async ({ sandbox, page }) => {
   const { backends, addresses, server } = await fleet(sandbox, { backends: 10, endpoints: 20 });
   const backend = backends[0] as Backend;
   const peerServer = await listener(sandbox, backend);
-  const peer = await startPeer(sandbox, backend, addresses.map((address) => `${address}:${peerServer.port}`));
+  const peer = await startPeer(
+    sandbox,
+    backend,
+    addresses.map((address) => `${address}:${peerServer.port}`),
+  );
   const hookline = await dashboard(sandbox, ['--interval', '1s']);
   await allAre(hookline, 'serving', 10);
   // Next loads a page's code when it is first asked for, and that memory counts.
@@ -29,7 +33,10 @@ test('200 endpoints at 1 s, beside the peer', async ({ sandbox, page }) => {
   for (const { name, pids, server, cpuBefore, handshakesBefore } of sides) {
     const handshakes = server.handshakes - handshakesBefore;
     expect(server.resumed).toBe(0);
-    report(`CPU per probe, ${name}`, `${((sum(pids, cpuMs) - cpuBefore) / handshakes).toFixed(2)} ms over ${handshakes} full handshakes`);
+    report(
+      `CPU per probe, ${name}`,
+      `${((sum(pids, cpuMs) - cpuBefore) / handshakes).toFixed(2)} ms over ${handshakes} full handshakes`,
+    );
     report(`Resident memory, ${name}`, `${sum(pids, memoryMiB).toFixed(0)} MiB`);
   }
 });

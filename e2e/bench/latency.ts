@@ -16,7 +16,11 @@ test('failures during a rollout, beside the peer', async ({ sandbox, page }) => 
   const backend = await sandbox.pods('webhook', { replicas: 2, behaviour: { ready: 'always' } });
   const target = await sandbox.target('validating', backend);
   const pods = await backend.pods();
-  const peer = await startPeer(sandbox, backend, pods.map(({ address }) => `${address}:9443`));
+  const peer = await startPeer(
+    sandbox,
+    backend,
+    pods.map(({ address }) => `${address}:9443`),
+  );
   const hookline = await dashboard(sandbox);
   await allAre(hookline, 'serving', 1);
   await page.goto(`${hookline.url}/backend?target=${target.id}`);
@@ -129,6 +133,9 @@ test('200 open streams during a rollout', async ({ sandbox }) => {
     closing.abort();
     const { disruptions } = await hookline.json<DisruptionsView>(`/api/v1/disruptions?from=${began}`);
     const gaps = disruptions.map(({ slackMs }) => slackMs / 2);
-    report(`Failure to stream, ${streams} open`, `${spread(delays)}; time between probes, p95 ${percentile(gaps, 0.95)} ms`);
+    report(
+      `Failure to stream, ${streams} open`,
+      `${spread(delays)}; time between probes, p95 ${percentile(gaps, 0.95)} ms`,
+    );
   }
 });

@@ -1,5 +1,4 @@
-// How close Hookline's figures come, one rollout at a time. Run it on a quiet machine, after `npm run build`:
-// e2e/lab/with-cluster npx playwright test -c e2e/bench/rollouts.config.ts
+// How close Hookline's figures come to an independent client's, one rollout at a time.
 import { expect, test } from '@/e2e/lab/playwright';
 import { causeBlips } from '../rollouts/blips';
 import { CASES, runCase } from '../rollouts/cases';

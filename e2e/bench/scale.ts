@@ -24,9 +24,24 @@ for (const backends of [20, 200]) {
     report('At rest', `${perProbe.toFixed(2)} ms of CPU per probe, ${memoryMiB(hookline.process.pid).toFixed(0)} MiB`);
 
     const target = built.targets[0];
-    const error = encodeURIComponent(`failed calling webhook "${target?.id.split('/').at(-1)}": context deadline exceeded`);
+    const error = encodeURIComponent(
+      `failed calling webhook "${target?.id.split('/').at(-1)}": context deadline exceeded`,
+    );
     const backend = `service/${sandbox.namespace}/hook-0/443`;
-    const routes = ['overview', 'targets', `backend?id=${backend}`, `timeline?backend=${backend}`, 'certificates', 'discovery', 'disruptions', 'rollouts', 'wall', 'availability', `reach?target=${target?.id}`, `explain?text=${error}`];
+    const routes = [
+      'overview',
+      'targets',
+      `backend?id=${backend}`,
+      `timeline?backend=${backend}`,
+      'certificates',
+      'discovery',
+      'disruptions',
+      'rollouts',
+      'wall',
+      'availability',
+      `reach?target=${target?.id}`,
+      `explain?text=${error}`,
+    ];
     for (const route of [...routes.map((each) => `api/v1/${each}`), 'metrics']) {
       const time = await median(async () => {
         const response = await fetch(`${hookline.url}/${route}`);
@@ -35,7 +50,11 @@ for (const backends of [20, 200]) {
       });
       report(`GET /${route.split('?')[0]}`, `${time} ms`);
     }
-    for (const [path, words] of [['', `All ${targets}`], [`backend?id=${backend}`, 'is serving'], ['certificates', 'verifies']]) {
+    for (const [path, words] of [
+      ['', `All ${targets}`],
+      [`backend?id=${backend}`, 'is serving'],
+      ['certificates', 'verifies'],
+    ]) {
       const time = await median(async () => {
         await page.goto(`${hookline.url}/${path}`, { waitUntil: 'domcontentloaded' });
         await headlineShown(page, words ?? '');
@@ -61,7 +80,10 @@ test('10,000 unrelated pods and 500 large CRDs @long', async ({ sandbox }) => {
     await allAre(hookline, 'serving', 1);
     await sleep(60 * SECOND);
     const { pid } = hookline.process;
-    report(`Memory ${label}`, `${memoryMiB(pid).toFixed(0)} MiB at rest, ${memoryMiB(pid, 'VmHWM').toFixed(0)} MiB at the peak`);
+    report(
+      `Memory ${label}`,
+      `${memoryMiB(pid).toFixed(0)} MiB at rest, ${memoryMiB(pid, 'VmHWM').toFixed(0)} MiB at the peak`,
+    );
     await hookline.stop();
   }
   await measure('without them');
@@ -72,7 +94,9 @@ test('10,000 unrelated pods and 500 large CRDs @long', async ({ sandbox }) => {
     const body = { metadata: { name: `unrelated-${index}`, labels: { app: 'unrelated' } }, spec };
     expect((await request('POST', `/api/v1/namespaces/${sandbox.namespace}/pods`, { body })).status).toBe(201);
   });
-  const properties = Object.fromEntries(range(100).map((index) => [`field${index}`, { type: 'string', description: 'A field. '.repeat(220) }]));
+  const properties = Object.fromEntries(
+    range(100).map((index) => [`field${index}`, { type: 'string', description: 'A field. '.repeat(220) }]),
+  );
   await inBatches(range(500), (index) =>
     eventually(() =>
       apply({
@@ -83,7 +107,9 @@ test('10,000 unrelated pods and 500 large CRDs @long', async ({ sandbox }) => {
           group: 'large.lab.test',
           scope: 'Cluster',
           names: { plural: `things${index}`, kind: `Thing${index}` },
-          versions: [{ name: 'v1', served: true, storage: true, schema: { openAPIV3Schema: { type: 'object', properties } } }],
+          versions: [
+            { name: 'v1', served: true, storage: true, schema: { openAPIV3Schema: { type: 'object', properties } } },
+          ],
         },
       }),
     ),

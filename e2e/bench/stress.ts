@@ -17,7 +17,11 @@ const CAP = 500;
 type Fleet = Awaited<ReturnType<typeof fleet>>;
 
 /** Runs some trouble against 500 endpoints, and holds Hookline to its promises through it and after it. */
-async function withstand(sandbox: Sandbox, trouble: (hookline: Served, fleet: Fleet) => Promise<void>, { args = [] as string[], harmless = true } = {}) {
+async function withstand(
+  sandbox: Sandbox,
+  trouble: (hookline: Served, fleet: Fleet) => Promise<void>,
+  { args = [] as string[], harmless = true } = {},
+) {
   const built = await fleet(sandbox, { backends: BACKENDS, endpoints: 10 });
   const hookline = await dashboard(sandbox, args);
   await allAre(hookline, 'serving', BACKENDS);
@@ -30,11 +34,18 @@ async function withstand(sandbox: Sandbox, trouble: (hookline: Served, fleet: Fl
   const { disruptions } = await hookline.json<DisruptionsView>('/api/v1/disruptions');
   // It must also be following the cluster again.
   await built.roll(0, 99);
-  await eventually(async () => JSON.stringify(await hookline.json(`/api/v1/backend?id=service/${sandbox.namespace}/hook-0/443`)).includes('10.245.198.1:'));
+  await eventually(async () =>
+    JSON.stringify(await hookline.json(`/api/v1/backend?id=service/${sandbox.namespace}/hook-0/443`)).includes(
+      '10.245.198.1:',
+    ),
+  );
 
   const rate = Math.max(0, ...counts.slice(1).map((count, index) => (count - (counts[index] ?? 0)) / 5));
   const peak = memoryMiB(hookline.process.pid, 'VmHWM');
-  report('Outcome', `peak ${peak.toFixed(0)} MiB, at most ${rate.toFixed(0)} probes a second, recovered in ${recoveryMs} ms, ${disruptions.length} disruptions`);
+  report(
+    'Outcome',
+    `peak ${peak.toFixed(0)} MiB, at most ${rate.toFixed(0)} probes a second, recovered in ${recoveryMs} ms, ${disruptions.length} disruptions`,
+  );
   expect(peak).toBeLessThan(MEMORY_LIMIT_MIB);
   // One second's worth may go at once, on top of the five.
   expect(rate).toBeLessThanOrEqual(1.2 * CAP);
@@ -85,7 +96,13 @@ test('watch history is compacted while Hookline is frozen', ({ sandbox }) =>
 
 test('its token is rotated', async ({ sandbox }) => {
   const binding = `${sandbox.namespace}-accounts`;
-  await kubectl('create', 'clusterrolebinding', binding, '--clusterrole=cluster-admin', `--group=system:serviceaccounts:${sandbox.namespace}`);
+  await kubectl(
+    'create',
+    'clusterrolebinding',
+    binding,
+    '--clusterrole=cluster-admin',
+    `--group=system:serviceaccounts:${sandbox.namespace}`,
+  );
   const tokenFile = scratchFile('token', await accountToken(sandbox, 'old'));
   const trouble = async (hookline: Served): Promise<void> => {
     await kubectl('-n', sandbox.namespace, 'delete', 'serviceaccount', 'old');
@@ -133,7 +150,10 @@ test('a pod crash-loops for ten minutes @long', async ({ sandbox }) => {
   let crashes = 0;
   for (const began = Date.now(); Date.now() - began < 10 * MINUTE; await sleep(SECOND)) {
     const pod = (await backend.pods()).find((each) => each.name === name && each.ready);
-    await pod?.crash().then(() => crashes++, () => {});
+    await pod?.crash().then(
+      () => crashes++,
+      () => {},
+    );
   }
   await (await backend.pods()).find((each) => each.name === name)?.delete();
   await backend.rolledOut();

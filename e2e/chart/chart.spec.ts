@@ -21,7 +21,8 @@ const EVERY_OPTION = {
   tolerations: [{ operator: 'Exists' }],
 };
 
-const rendered = async (values) => parseAllDocuments(await helm(['template', 'hookline', CHART], values)).map((document) => document.toJS());
+const rendered = async (values) =>
+  parseAllDocuments(await helm(['template', 'hookline', CHART], values)).map((document) => document.toJS());
 
 test.beforeAll(() => importImage(IMAGE_ARCHIVE));
 
@@ -32,9 +33,14 @@ test('by default the chart may only read, and a wrong value is named', async () 
   expect(rules.flatMap(({ resources = [] }) => resources).filter((name) => /secrets|\/|\*/.test(name))).toEqual([]);
   await expect(rendered({ persistance: {} })).rejects.toThrow('persistance');
 
-  const monitoring = await rendered({ serviceMonitor: { enabled: true, labels: { release: 'prometheus' } }, alerts: { enabled: true } });
+  const monitoring = await rendered({
+    serviceMonitor: { enabled: true, labels: { release: 'prometheus' } },
+    alerts: { enabled: true },
+  });
   expect(monitoring.find((object) => object?.kind === 'ServiceMonitor').metadata.labels.release).toBe('prometheus');
-  expect(monitoring.find((object) => object?.kind === 'PrometheusRule').spec.groups[0].rules[0].alert).toBe('HooklineOutage');
+  expect(monitoring.find((object) => object?.kind === 'PrometheusRule').spec.groups[0].rules[0].alert).toBe(
+    'HooklineOutage',
+  );
 });
 
 test('with every option on, it installs and runs', async ({ sandbox }) => {
@@ -84,7 +90,8 @@ test('installed with its defaults', async ({ sandbox, page, browser }) => {
   const rollout = page.url();
   for (const [what, replace] of Object.entries({
     'its pod is deleted': () => kubectl('-n', namespace, 'delete', 'pod', '-l', 'app.kubernetes.io/name=hookline'),
-    'helm upgrade': () => helm(['upgrade', 'hookline', CHART, '-n', namespace, '--wait'], { settings: { retention: '40d' } }),
+    'helm upgrade': () =>
+      helm(['upgrade', 'hookline', CHART, '-n', namespace, '--wait'], { settings: { retention: '40d' } }),
   })) {
     await test.step(`history is still there after ${what}`, async () => {
       await page.goto('about:blank');
@@ -97,9 +104,15 @@ test('installed with its defaults', async ({ sandbox, page, browser }) => {
 
   await test.step('a dead webhook on every resource', async () => {
     const rules = [{ apiGroups: ['*'], apiVersions: ['*'], operations: ['*'], resources: ['*'] }];
-    const dead = await home.target('validating', await home.local('dead', { service: false }), { spec: { rules, namespaceSelector: {}, objectSelector: {} } });
+    const dead = await home.target('validating', await home.local('dead', { service: false }), {
+      spec: { rules, namespaceSelector: {}, objectSelector: {} },
+    });
     sandbox.defer(() => remove(dead.manifest));
-    await eventually(async () => (await request('POST', '/apis/authentication.k8s.io/v1/tokenreviews', { body: { spec: { token: 'x' } } })).status === 500);
+    await eventually(
+      async () =>
+        (await request('POST', '/apis/authentication.k8s.io/v1/tokenreviews', { body: { spec: { token: 'x' } } }))
+          .status === 500,
+    );
     await page.goto(url);
     await expect(headline).toContainText(/blocked.*dead does not exist/);
 

@@ -24,7 +24,12 @@ export async function provideVolume(sandbox: Sandbox): Promise<void> {
     apiVersion: 'v1',
     kind: 'PersistentVolume',
     metadata: { name: sandbox.namespace },
-    spec: { capacity: { storage: '1Gi' }, accessModes: ['ReadWriteOnce'], local: { path }, nodeAffinity: { required: { nodeSelectorTerms: [anyNode] } } },
+    spec: {
+      capacity: { storage: '1Gi' },
+      accessModes: ['ReadWriteOnce'],
+      local: { path },
+      nodeAffinity: { required: { nodeSelectorTerms: [anyNode] } },
+    },
   });
 }
 

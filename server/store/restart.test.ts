@@ -84,7 +84,10 @@ function liveAndRestarted({ arrivals, end, moments, crashes, offMs }) {
   recordings.push(replayed(restarted.source, { from: 0, to: end }));
   const replays = recordings.map((source) => [end, ...moments].map((at) => views(source, at)));
   for (const { id, verdict, end: ended } of restarted.source.rollouts({ from: 0, to: end, now: end, limit: 3 })) {
-    const { rollout } = render(replayed(restarted.source, { rollout: id }), 'rollout', { id, at: ended ? undefined : end });
+    const { rollout } = render(replayed(restarted.source, { rollout: id }), 'rollout', {
+      id,
+      at: ended ? undefined : end,
+    });
     expect(rollout).toMatchObject({ id, verdict, end: ended });
   }
   expect(restarted.stop().recorder.problem).toBeUndefined();
@@ -97,7 +100,9 @@ function liveAndRestarted({ arrivals, end, moments, crashes, offMs }) {
   return { shown, again, reference, replays };
 }
 
-test('within the hour in memory, live, restarted, replayed and freshly folded views are equal', { timeout: TIMEOUT_MS }, () => {
+test('within the hour in memory, live, restarted, replayed and freshly folded views are equal', {
+  timeout: TIMEOUT_MS,
+}, () => {
   fc.assert(
     fc.property(stories([0]), (story) => {
       const { shown, again, reference, replays } = liveAndRestarted(story);
@@ -109,7 +114,9 @@ test('within the hour in memory, live, restarted, replayed and freshly folded vi
   );
 });
 
-test('over days, live and restarted views are equal, and neither forgetting nor replay changes a figure', { timeout: TIMEOUT_MS }, () => {
+test('over days, live and restarted views are equal, and neither forgetting nor replay changes a figure', {
+  timeout: TIMEOUT_MS,
+}, () => {
   const figures = (all) =>
     all.flat().flatMap(({ name, disruptions, rollouts, targets }) => {
       if (name === 'rollouts')

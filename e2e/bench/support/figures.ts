@@ -32,7 +32,8 @@ export async function timed(work: () => Promise<unknown>): Promise<number> {
 }
 
 export async function inBatches<Item>(items: Item[], work: (item: Item) => Promise<unknown>, size = 20): Promise<void> {
-  for (let index = 0; index < items.length; index += size) await Promise.all(items.slice(index, index + size).map(work));
+  for (let index = 0; index < items.length; index += size)
+    await Promise.all(items.slice(index, index + size).map(work));
 }
 
 export const range = (length: number): number[] => Array.from({ length }, (_, index) => index);

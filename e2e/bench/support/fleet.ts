@@ -31,7 +31,9 @@ export async function listener(sandbox: Sandbox, backend: Backend) {
 export async function fleet(sandbox: Sandbox, size: { backends: number; endpoints: number; targets?: number }) {
   const { namespace } = sandbox;
   const material = direct()(`*.${namespace}.svc`);
-  const backends = range(size.backends).map((index) => new Backend(namespace, `hook-${index}`, { certificate: () => material }));
+  const backends = range(size.backends).map(
+    (index) => new Backend(namespace, `hook-${index}`, { certificate: () => material }),
+  );
   const server = await listener(sandbox, backends[0] as Backend);
 
   /** A new `generation` gives a backend all new addresses, as a rollout does. */

@@ -32,7 +32,12 @@ export async function startPeer(sandbox: Sandbox, backend: Backend, addresses: s
   };
   const pids = [
     run('prometheus-blackbox-exporter', exporter, { modules }),
-    run('prometheus', prometheus, { global: { scrape_interval: '1s' }, scrape_configs: [job] }, `--storage.tsdb.path=${folder}/data`),
+    run(
+      'prometheus',
+      prometheus,
+      { global: { scrape_interval: '1s' }, scrape_configs: [job] },
+      `--storage.tsdb.path=${folder}/data`,
+    ),
   ];
 
   async function query(expression: string) {
