@@ -37,7 +37,7 @@ function stepsOf(history: BackendHistory): { at: number; progress: Progress | nu
   const { progress } = history.derived();
   const moves = new Set(
     [...history.facts.tables.pod.values()].flatMap(({ entries }) =>
-      entries.filter(({ value }, index) => index === 0 || value === null).map(({ at }) => at),
+      entries.filter(({ value }, index) => !value || !entries[index - 1]?.value).map(({ at }) => at),
     ),
   );
   const times = new Set([...progress.entries.map(({ at }) => at), ...[...moves].filter((at) => progress.at(at))]);

@@ -78,15 +78,15 @@ describe('explain', () => {
   });
 
   test('a fault that only counters showed is over when real calls pass, and not when they stop', () => {
-    const after = (calls) =>
+    const afterwards = (calls) =>
       World.healthy()
         .at(5000)
         .put('calls', TARGET, counted({ errors: 4 }))
         .at(400_000)
         .put('calls', TARGET, calls)
         .at(410_000);
-    expect(explain(after(counted()), HUNG).matches).toMatchObject([{ ongoing: false }]);
-    expect(explain(after(null), HUNG).matches).toMatchObject([{ ongoing: true }]);
+    expect(explain(afterwards(counted()), HUNG).matches).toMatchObject([{ ongoing: false }]);
+    expect(explain(afterwards(null), HUNG).matches).toMatchObject([{ ongoing: true }]);
   });
 
   test('the same words get the cause of their own time', () => {
