@@ -5,7 +5,7 @@ const config: NextConfig = {
   images: { unoptimized: true },
   // `npm run typecheck` does this, so that a first `npm start` need not wait for it.
   typescript: { ignoreBuildErrors: true },
-  turbopack: { root: import.meta.dirname },
+  turbopack: { root: import.meta.dirname, rules: { '*.md': { type: 'text' } } },
 };
 
 export default config;

@@ -1,5 +1,10 @@
 import page from '../docs/findings.md?raw';
-import type { ManualEntry } from './wire/manual';
+
+export interface ManualEntry {
+  code: string;
+  group: string;
+  paragraphs: string[];
+}
 
 function entriesOf(markdown: string): ManualEntry[] {
   const entries: ManualEntry[] = [];

@@ -1,4 +1,4 @@
-/** A file's text, as esbuild and Vite both load it. */
+/** A file's text, as esbuild, Vite and Turbopack load it. */
 declare module '*.md?raw' {
   const text: string;
   export default text;

@@ -1,13 +1,12 @@
 'use client';
 import { type ReactNode, useEffect, useState } from 'react';
 import { groupBy } from '@/lib/collections';
-import type { ManualEntry } from '@/lib/wire/manual';
+import type { ManualEntry } from '@/lib/manual';
 import { matcher } from '../data/search';
-import { useView } from '../data/use-view';
 import { Tab } from '../shell/tab';
 import { SearchBox, useSearch } from '../ui/search-box';
 import { Section } from '../ui/section';
-import { Empty, Loaded } from '../ui/states';
+import { Empty } from '../ui/states';
 
 function Paragraph({ text }: { text: string }): ReactNode {
   const parts = [...text.matchAll(/`([^`]+)`|[^`]+/g)];
@@ -29,7 +28,7 @@ function Paragraph({ text }: { text: string }): ReactNode {
 function Entries({ entries }: { entries: ManualEntry[] }): ReactNode {
   const [search] = useSearch();
   const [linked, setLinked] = useState('');
-  // The entries arrive after the browser has looked for the fragment.
+  // A link within the dashboard loads no document, so `:target` would not follow it.
   useEffect(() => {
     setLinked(location.hash.slice(1));
     document.getElementById(location.hash.slice(1))?.scrollIntoView({ block: 'center' });
@@ -64,8 +63,7 @@ function Entries({ entries }: { entries: ManualEntry[] }): ReactNode {
   ));
 }
 
-export function ManualPage(): ReactNode {
-  const view = useView('findings', {});
+export function ManualPage({ entries }: { entries: ManualEntry[] }): ReactNode {
   return (
     <>
       <Tab title="Findings" />
@@ -73,7 +71,7 @@ export function ManualPage(): ReactNode {
         <h1 className="font-semibold text-xl tracking-tight">What each finding means</h1>
         <SearchBox label="Search by code, or by the API server's words" />
       </div>
-      <Loaded view={view}>{({ entries }) => <Entries entries={entries} />}</Loaded>
+      <Entries entries={entries} />
     </>
   );
 }

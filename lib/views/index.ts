@@ -1,4 +1,3 @@
-import { MANUAL } from '../manual';
 import { summaryView } from '../recording/summary';
 import type { ViewName, ViewQuery, ViewReply } from '../wire/views';
 import { backendView, timelineView } from './backend';
@@ -29,7 +28,6 @@ const RENDERERS: Renderers = {
   disruptions: disruptionsView,
   rollouts: rolloutsView,
   rollout: rolloutView,
-  findings: ({ meta }) => ({ meta, entries: MANUAL }),
   explain: explainView,
   triage: triageView,
   wall: wallView,

@@ -3,7 +3,6 @@ import { Operation } from '../match/request';
 import { Meta } from './common';
 import { BackendView, CertificatesView, DiscoveryView, OverviewView, TargetsView } from './health';
 import { AvailabilityView, Grade, HistoryView, Period } from './history';
-import { ManualView } from './manual';
 import { ReachView, RequestView } from './reach';
 import { DisruptionsView, RolloutsView, RolloutView, WallView } from './rollout';
 import { TimelineView } from './timeline';
@@ -76,7 +75,6 @@ export const VIEWS = {
     reply: RolloutsView,
   },
   rollout: { about: 'One rollout, and the one before it', query: Moment.extend({ id: Name }), reply: RolloutView },
-  findings: { about: 'What each finding code means', query: Moment, reply: ManualView },
   explain: {
     about: 'From the text of an error to its target and cause',
     query: Moment.extend({ text: z.string() }),

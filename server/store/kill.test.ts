@@ -11,7 +11,9 @@ test('SIGKILL in the middle of writing keeps every commit, whole, in a sound fil
   const path = temporaryPath();
   const outfile = join(dirname(path), 'writer.mjs');
   const entryPoints = [join(import.meta.dirname, 'testing/endless-writer.ts')];
-  await build({ entryPoints, outfile, bundle: true, platform: 'node', format: 'esm', loader: { '.md': 'text' } });
+  // Bundled CommonJS modules still call require.
+  const banner = { js: "const require = (await import('node:module')).createRequire(import.meta.url);" };
+  await build({ entryPoints, outfile, banner, bundle: true, platform: 'node', format: 'esm' });
 
   for (const delayMs of [0, 1, 3, 7, 13, 29, 53, 101]) {
     const env = { ...process.env, NODE_PATH: join(import.meta.dirname, '../../node_modules') };

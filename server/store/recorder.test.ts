@@ -79,11 +79,12 @@ describe('what outlasts the live fold', () => {
       .change('workload', WORKLOAD, { template: 'two', updated: false })
       .refuses('a')
       .refuses('b');
-    for (let hour = 1; hour < 72; hour++)
-      world
-        .at(hour * HOUR)
-        .probe('tls', 'a', { outcome: hour % 2 ? 'reset' : 'refused' })
-        .change('workload', WORKLOAD, { desired: 2 + (hour % 2) });
+    // A rollout in which no pod comes or goes for ten minutes would end as stuck.
+    for (let step = 1; step < (3 * DAY) / (9 * MINUTE); step++) {
+      world.at(step * 9 * MINUTE).probe('tls', 'a', { outcome: step % 2 ? 'reset' : 'refused' });
+      if (step % 2) world.addPod('c').refuses('c');
+      else world.removePod('c');
+    }
     const run = recorded(world);
     const id = `${BACKEND}@${T0 + MINUTE}`;
     expect(run.view('rollout', { id: run.view('overview').backends[0].rollout }).rollout.id).toBe(id);
@@ -92,7 +93,8 @@ describe('what outlasts the live fold', () => {
       .at(3 * DAY)
       .serves('a')
       .serves('b')
-      .change('workload', WORKLOAD, { desired: 2, updated: true });
+      .removePod('c')
+      .change('workload', WORKLOAD, { updated: true });
     const again = new Run(idle(run.play(since(world, 3 * DAY)), 4 * DAY).stop().path, T0 + 5 * DAY);
     expect(disruptions(again)).toEqual([[MINUTE, 3 * DAY - MINUTE]]);
     expect(again.view('rollouts', { from: 0 }).rollouts).toMatchObject([
