@@ -31,3 +31,17 @@ test.each([
   vi.advanceTimersByTime(11_000);
   expect([clock.now(), gaps]).toEqual([Date.now(), []]);
 });
+
+test.each([
+  [290, 0, []],
+  [400, 150, []],
+  [1500, 1250, [[T0, T0 + 1500]]],
+])('%i ms between two ticks are %i ms of lag', (elapsedMs, lagMs, expected) => {
+  const { clock, gaps } = watched();
+  const pauses = [];
+  clock.onPause = (from, to) => pauses.push([from, to]);
+  clock.stop();
+  vi.advanceTimersByTime(elapsedMs);
+  clock.now();
+  expect([clock.lagMs, pauses, gaps]).toEqual([lagMs, expected, []]);
+});

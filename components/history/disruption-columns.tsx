@@ -15,7 +15,7 @@ export const DISRUPTION_COLUMNS: Column<Disruption>[] = [
   { header: 'Kind', className: 'w-28', cell: (row) => <Badge {...look(row)} /> },
   {
     header: 'Began',
-    className: 'w-44',
+    className: 'w-52',
     cell: ({ backend, target, start }) => (
       <Link to="/backend" query={{ id: backend, target, at: start }} title="See the backend as it was then">
         <Timestamp time={start} precision="ms" />

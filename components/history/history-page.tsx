@@ -2,9 +2,10 @@
 import { History } from 'lucide-react';
 import { parseAsStringLiteral, useQueryStates } from 'nuqs';
 import type { ReactNode } from 'react';
-import { Grade, type HistoryView, Period } from '@/lib/wire/history';
+import { Grade, type HistoryView, PERIOD_MS, Period } from '@/lib/wire/history';
 import { Verdict } from '@/lib/wire/rollout';
 import { useView } from '../data/use-view';
+import { bounds, Share } from '../player/share';
 import { rolloutColumns } from '../rollout/columns';
 import { Tab } from '../shell/tab';
 import { RelativeTime, Timestamp } from '../time/time';
@@ -116,6 +117,12 @@ export function HistoryPage(): ReactNode {
                 value={period}
                 options={optionsOf(PERIODS)}
                 onChange={(value) => setParameters({ period: value })}
+              />
+              <Share
+                incident={bounds({
+                  from: Date.parse(history.meta.at) - PERIOD_MS[period],
+                  to: Date.parse(history.meta.at),
+                })}
               />
             </div>
             {!isVerdict && (

@@ -37,15 +37,15 @@ function Details({ view }: { view: RolloutView }): ReactNode {
         )}
         {rollout.overtaken && '. A newer revision took over before it was done'}.
       </VerdictHeadline>
-      <div className={`grid grid-cols-1 gap-4 ${cause ? 'lg:grid-cols-[28rem_minmax(0,1fr)]' : ''}`}>
-        <Comparison view={view} />
-        {cause && <FindingCard finding={cause} />}
-      </div>
       <BackendTimeline
         backend={rollout.backend}
         home={rangeOf({ ...rollout, end: chapter?.to ?? rollout.end }, meta.at)}
         footer={() => <Share incident={{ rollout: rollout.id }} />}
       />
+      <div className={`grid grid-cols-1 gap-4 ${cause ? 'lg:grid-cols-[28rem_minmax(0,1fr)]' : ''}`}>
+        <Comparison view={view} />
+        {cause && <FindingCard finding={cause} />}
+      </div>
       <Findings findings={rollout.findings.filter((finding) => finding !== cause)} />
     </>
   );

@@ -10,11 +10,13 @@ test.use({ hooklineArgs: ['--host', '0.0.0.0'] });
 test('sign in, see every page with no breach of the policy, sign out', async ({ page, hookline, sandbox }, info) => {
   const url = `http://${NODE_IP}:${hookline.port}`;
   const [viewer, stranger] = [await person(sandbox, 'viewer'), await person(sandbox, 'stranger', { viewer: false })];
-  const target = await sandbox.target('validating', await sandbox.pods());
+  const pods = await sandbox.pods();
+  const target = await sandbox.target('validating', pods);
   const backend = await eventually(async () => {
     const { backends } = JSON.parse((await send(url, '/api/v1/overview', bearer(viewer.token))).body);
     return backends.find(({ namespace }: { namespace: string }) => namespace === sandbox.namespace).id;
   });
+  await pods.rollOut();
   const rollout = await eventually(async () => {
     const view: RolloutsView = JSON.parse((await send(url, '/api/v1/rollouts', bearer(viewer.token))).body);
     return view.rollouts.find((each) => each.backend === backend) ?? false;

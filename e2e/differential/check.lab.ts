@@ -1,6 +1,7 @@
 // `hookline check` against the real API server: for each set-up, both must tell the same story.
 import { beforeAll, describe, expect, test } from 'vitest';
 import { type Finished, type LocalBackend, runHookline, Sandbox } from '@/e2e/lab';
+import { discoveryError } from '@/e2e/triage/discovery-error';
 import { type Explanations, expectExplained, explainAll } from '@/e2e/triage/real-errors';
 import { LOOPBACK_URL } from './addresses';
 import { type Case, install, measureAll, settle, setups, type Truth } from './cases';
@@ -56,7 +57,7 @@ beforeAll(async () => {
     loopbackDials += Number(loopback?.connectionsAccepted);
     // Measured once, with no retry, and after Hookline has looked.
     truths = await measureAll(cases);
-    explanations = await explainAll(cases, truths);
+    explanations = await explainAll(cases, truths, (await discoveryError(sandbox)).error);
   } catch (error) {
     await sandbox.close();
     throw error;

@@ -1,6 +1,7 @@
 import { serveHookline } from '@/e2e/lab';
 import { expect, test } from '@/e2e/lab/playwright';
 import { expectAccessible, expectNoSidewaysScroll, headline } from '@/e2e/pages/checks';
+import { chart, gaps } from '@/e2e/timeline/scenes';
 import { seededData } from './seeded';
 
 test('the history page filters a stored past, and leads into it', async ({ page, sandbox }, testInfo) => {
@@ -42,6 +43,6 @@ test('the history page filters a stored past, and leads into it', async ({ page,
   await page.goto(`${hookline.url}/history?period=month&grade=disturbed`);
   await rows('Rollouts').first().getByRole('link').click();
   await expect(headline(page)).toContainText('Disturbed');
-  await expect(page.locator('[data-row=pods]')).toContainText('Ready but not serving');
+  await expect(gaps(chart(page))).toHaveCount(2);
   await page.screenshot({ path: testInfo.outputPath('rollout.png'), fullPage: true });
 });

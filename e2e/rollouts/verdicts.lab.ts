@@ -11,16 +11,6 @@ for (const each of CASES.toReversed()) {
   test.concurrent(each.name, { timeout: 420_000 }, async ({ sandbox, expect }) => {
     const { result, client } = await runCase(each, sandbox, 80, 20);
     const story = `${result.told}\nThe client: ${JSON.stringify(client.stretches)} ${client.failures[0]?.error}`;
-    if (process.env.DUMP)
-      console.log(
-        each.name,
-        result.verdict,
-        result.downMs,
-        result.degradedMs,
-        client.downMs,
-        client.degradedMs,
-        result.sentence,
-      );
     expect(result.finished, story).toBe(true);
     expect(result.code, story).toBe({ clean: 0, disturbed: 1, unknown: 2 }[result.verdict]);
     if (client.downMs >= 200) expect(result.verdict, story).not.toBe('clean');

@@ -7,7 +7,6 @@ import {
   get,
   kubectl,
   patch,
-  remove,
   runHookline,
   serveHookline,
   sleep,
@@ -16,6 +15,7 @@ import {
 import { expect, test } from '@/e2e/lab/vitest';
 import { issueCa } from '@/server/certs/testing/pki';
 import { Dashboard } from './dashboard';
+import { discoveryError } from './discovery-error';
 import { paste, succeed } from './shell';
 
 const TRAFFIC_MS = 500;
@@ -227,22 +227,16 @@ describe('aggregated APIs', { timeout: 300_000 }, () => {
     const target = await sandbox.target('apiservice', await sandbox.local(), { caBundle: issueCa().certPem });
     await kubectl('wait', '--for=condition=Available', `apiservice/${target.manifest.metadata.name}`);
     await dashboard.shows(target, 'down', 'cert-untrusted');
-    const error = await eventually(async () => (await paste('kubectl api-resources')).stderr || false);
+    const { namespace, error } = await discoveryError(sandbox);
     await expectCause(error, target, 'cert-untrusted');
 
-    const doomed = await apply({
-      apiVersion: 'v1',
-      kind: 'Namespace',
-      metadata: { name: `${sandbox.namespace}-doomed` },
-    });
-    await remove(doomed);
     await eventually(async () => {
       const { findings } = await dashboard.shows(target, 'down', 'namespace-stuck', 'warning');
-      expect(findings.find(({ code }) => code === 'namespace-stuck')?.summary).toContain(doomed.metadata.name);
+      expect(findings.find(({ code }) => code === 'namespace-stuck')?.summary).toContain(namespace);
     });
     await bypass(target, async () => {
       await passing(target);
-      await kubectl('wait', '--for=delete', '--timeout=150s', `namespace/${doomed.metadata.name}`);
+      await kubectl('wait', '--for=delete', '--timeout=150s', `namespace/${namespace}`);
     });
     await target.failing();
   });
@@ -250,6 +244,8 @@ describe('aggregated APIs', { timeout: 300_000 }, () => {
   test('one whose server is gone is unregistered, and put back', async ({ sandbox }) => {
     const target = await sandbox.target('apiservice', await sandbox.local('webhook', { endpoints: [] }));
     await dashboard.shows(target, 'down', 'no-ready-endpoints');
-    await bypass(target, () => eventually(() => succeed('kubectl api-resources')));
+    await bypass(target, () =>
+      eventually(async () => !(await succeed('kubectl api-versions')).includes(target.backend.group)),
+    );
   });
 });

@@ -3,10 +3,9 @@ import { expect } from 'vitest';
 import type { Case, Truth } from '@/e2e/differential/cases';
 import { runHookline } from '@/e2e/lab';
 import type { Match } from '@/lib/wire/triage';
-import { paste } from './shell';
 
-/** By where the text came from: webhooks' errors, aggregated APIs' errors, and kubectl's discovery. */
-export type Explanations = Record<'webhooks' | 'apis' | 'kubectl', Match[]>;
+/** By where the text came from: webhooks' errors, aggregated APIs' errors, and a client's discovery. */
+export type Explanations = Record<'webhooks' | 'apis' | 'discovery', Match[]>;
 
 async function explain(input: string): Promise<Match[]> {
   const { stdout, stderr } = await runHookline(['explain', '--json', '--stall', '10s', '-'], { input });
@@ -14,7 +13,7 @@ async function explain(input: string): Promise<Match[]> {
 }
 
 /** With no review, so that for a fault in the handler the text is all that there is to go by. */
-export async function explainAll(cases: Case[], truths: Truth[]): Promise<Explanations> {
+export async function explainAll(cases: Case[], truths: Truth[], discoveryError: string): Promise<Explanations> {
   const errorsOf = (apis: boolean): string =>
     cases
       .flatMap(({ setup, target }, index) =>
@@ -24,7 +23,7 @@ export async function explainAll(cases: Case[], truths: Truth[]): Promise<Explan
   return {
     webhooks: await explain(errorsOf(false)),
     apis: await explain(errorsOf(true)),
-    kubectl: await explain((await paste('kubectl api-resources')).stderr),
+    discovery: await explain(discoveryError),
   };
 }
 
@@ -41,8 +40,8 @@ export function expectExplained(explanations: Explanations, { setup, target }: C
   // The row with no code is one that probes cannot see. Go reports its refusal, or only the closed connection.
   const right = [setup.code ?? ['credentials-refused', 'invalid-response']].flat();
   expect(own, errors[0]).not.toEqual([]);
-  // An aggregated API's own errors name nothing. kubectl's name it, unless discovery got through to a good replica.
-  const named = isApi ? of(explanations.kubectl) : own;
+  // An aggregated API's own errors name nothing. Discovery's name it, unless it got through to a good replica.
+  const named = isApi ? of(explanations.discovery) : own;
   if (setup.real === 'down') expect(named).not.toEqual([]);
   for (const { kind } of named) expect(kind).toBe('failure');
   for (const { findings, quote, ongoing } of [...own, ...named]) {

@@ -129,10 +129,11 @@ export type Calls = z.infer<typeof Calls>;
 export const BACKEND_FACTS = {
   /** By target id. */
   target: Target,
-  /** These three are single, under the empty key. `pace` is the time between two probes of one endpoint. */
+  /** These three are single, under the empty key. */
   sight: Sight,
   service: Service,
-  pace: z.object({ intervalMs: z.number() }),
+  /** The time between two probes of one endpoint. `missed`: Hookline itself was held up for that long. */
+  pace: z.object({ intervalMs: z.number(), missed: z.boolean().optional() }),
   endpoint: Endpoint,
   pod: Pod,
   /** By `Kind/name`. */

@@ -33,6 +33,17 @@ const table: [string, () => World, string, RegExp, [number, number]?][] = [
     [0, 50],
   ],
   [
+    'Hookline is held up between two changes',
+    () =>
+      sound()
+        .at(10_500)
+        .put('pace', SINGLE, { intervalMs: 1200, missed: true })
+        .at(11_700)
+        .put('pace', SINGLE, { intervalMs: 50 }),
+    'unknown',
+    /held up for 1.2 s/,
+  ],
+  [
     'only the counters fail',
     () => sound().at(15_000).put('calls', TARGET, calls).at(16_000).put('calls', TARGET, null),
     'disturbed',

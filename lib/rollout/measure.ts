@@ -55,6 +55,11 @@ export function measure(history: BackendHistory, episode: Episode, to: number): 
     .flatMap(({ at, value }) => (value && !value.sharedWith && at > from && at <= to ? [value] : []));
   const within = reads.filter(({ since }) => since >= from);
   const pace = slowestPace(history, from, to);
+  // What began while Hookline was held up is dated from just after that.
+  const missed = history.facts.tables.pace
+    .get(SINGLE)
+    ?.between(from - SECOND, to)
+    .find(({ value }) => value.missed);
 
   // A path is checked once, so the wait for that answer is no blinder than all the time after it.
   const unknown = stretches.filter(
@@ -72,6 +77,7 @@ export function measure(history: BackendHistory, episode: Episode, to: number): 
       `for ${duration(sum(unknown, lengthOf))} Hookline could not tell (${unknown[0]?.value.detail})`,
     !stretches.some(({ value }) => value.status === 'serving' || value.status === 'inactive') &&
       'no pod was seen to serve',
+    missed && `Hookline itself was held up for ${duration(missed.value.intervalMs)}`,
     pace > SLOWEST_TELLING_PACE_MS && `each pod was probed only every ${duration(pace)}`,
     sum(reads, unexplained) > 0 && 'the API server counted failed calls at about its start',
     abruptStops(history, from, to).some(({ at }) => !sawRouting(history, at)) &&

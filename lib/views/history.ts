@@ -1,7 +1,7 @@
 import { compareText } from '../collections';
 import { type Tally, tally } from '../health/uptime';
-import { DAY, iso, MINUTE } from '../text';
-import type { Availability, AvailabilityView, HistoryView, Period } from '../wire/history';
+import { iso, MINUTE } from '../text';
+import { type Availability, type AvailabilityView, type HistoryView, PERIOD_MS, type Period } from '../wire/history';
 import type { ViewQuery } from '../wire/views';
 import type { Moment } from './moment';
 import { rangeOf } from './rollouts';
@@ -9,8 +9,6 @@ import type { Source } from './source';
 
 const MOST_DISRUPTIONS = 500;
 const MOST_ROLLOUTS = 100;
-
-export const PERIOD_MS: Record<Period, number> = { day: DAY, week: 7 * DAY, month: 30 * DAY };
 
 export function historyView(moment: Moment, query: ViewQuery<'history'>, source: Source): HistoryView {
   const { period = 'day', grade, search } = query;

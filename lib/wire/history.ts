@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { DAY } from '../text';
 import { Meta, Time } from './common';
 import { Disruption, Rollout, Verdict } from './rollout';
 
@@ -17,6 +18,7 @@ export type HistoryView = z.infer<typeof HistoryView>;
 
 export const Period = z.enum(['day', 'week', 'month']);
 export type Period = z.infer<typeof Period>;
+export const PERIOD_MS: Record<Period, number> = { day: DAY, week: 7 * DAY, month: 30 * DAY };
 
 export const Availability = z.object({
   /** The share of time spent serving, out of that spent serving, degraded or down. Null if there was none. */

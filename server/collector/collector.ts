@@ -58,7 +58,10 @@ export class Collector {
       contacted(reach);
       this.onReach(reach);
     });
-    clock.onGap = (from, to) => this.onGap(from, to);
+    clock.onGap = (from) => this.onGap(from);
+    clock.onPause = (from, to) => {
+      for (const { prober } of this.backends.values()) prober.missed(from, to);
+    };
     this.ticker = setInterval(() => {
       for (const { prober } of this.backends.values()) prober.tick(clock.now());
     }, SECOND);
@@ -139,7 +142,7 @@ export class Collector {
     else this.refresh();
   }
 
-  private onGap(from: number, _to: number): void {
+  private onGap(from: number): void {
     if (!this.hasSynced) return;
     this.observe(from, 'off', 'Hookline was suspended, or the clock jumped.');
     this.heartbeat.check();

@@ -118,6 +118,13 @@ export class BackendProber {
     }
   }
 
+  /** Notes a stretch in which the process did not run, so that no verdict rests on it. */
+  missed(from: number, to: number): void {
+    if (!this.plan || this.probing.isPaused) return;
+    this.probing.journal.put(from, this.id, 'pace', SINGLE, { intervalMs: to - from, missed: true });
+    this.publishPace(to);
+  }
+
   pause(at: number): void {
     for (const key of this.running.keys()) this.stop(at, key, true);
     this.probing.answeredAt.delete(this.id);
