@@ -6,6 +6,8 @@ import { SCENARIOS, type Scenario, type ScenarioName, type Stage } from './scena
 export interface Played {
   backend: PodBackend;
   target: Target;
+  /** When the story itself began, after its set-up. */
+  since: number;
   /** Absent for a scenario that changes no pod. */
   rollout?: Rollout;
 }
@@ -25,15 +27,17 @@ export async function perform(scenario: Scenario, { backend, play }: Stage, hook
     await eventually(
       async () => {
         const { targets } = await hookline.json<{ targets: TargetReport[] }>('/api/v1/targets');
-        const serves = targets.some((target) => target.backend === id && target.status === 'serving');
-        return serves && (await rollouts()).every(({ end }) => end !== null);
+        const own = targets.find((target) => target.backend === id);
+        const running = (await rollouts()).find(({ end }) => end === null);
+        if (own?.status !== 'serving' || running) throw new Error(`Not at rest: ${JSON.stringify({ own, running })}`);
       },
       { everyMs: 500 },
     );
   }
   const earlier = new Set((await rollouts()).map((rollout) => rollout.id));
+  const since = Date.now();
   const target = await play();
-  if (!scenario.verdict) return { backend, target };
+  if (!scenario.verdict) return { backend, target, since };
 
   const rollout = await eventually(
     async () => {
@@ -44,5 +48,5 @@ export async function perform(scenario: Scenario, { backend, play }: Stage, hook
     },
     { everyMs: 500 },
   );
-  return { backend, target, rollout };
+  return { backend, target, since, rollout };
 }

@@ -130,8 +130,8 @@ test('5. a blip is not an outage', async ({ page, sandbox, hookline }) => {
   const openBlips = await stage(['blips'], page, sandbox, hookline);
   const open = await stage(['blips-outage', 'blips-evicted', 'blips-mended'], page, sandbox, hookline);
   const { disruptions } = await hookline.json<{ disruptions: Disruption[] }>('/api/v1/disruptions');
-  const kindsOf = ({ target }: Played) =>
-    disruptions.filter((each) => each.target === target.id).map(({ kind }) => kind);
+  const kindsOf = ({ target, since }: Played) =>
+    disruptions.filter((each) => each.target === target.id && Date.parse(each.start) >= since).map(({ kind }) => kind);
 
   expect(kindsOf(await openBlips('blips'))).toEqual(['blip', 'blip']);
   const rows = await timeline(page);

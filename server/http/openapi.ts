@@ -80,7 +80,7 @@ function otherPaths(): Json {
         'recording',
         'A rollout, or else a range, as a file for `hookline replay`. The last hour by default',
         {
-          200: { description: 'Gzipped JSON Lines', content: { 'application/gzip': {} } },
+          200: text('Gzipped JSON Lines', 'application/gzip'),
           400: problem('A parameter is wrong'),
           404: problem('What it names is not there'),
           422: problem('The range holds too much'),

@@ -21,7 +21,7 @@ createServer(async (request, response) => {
   else if (request.url === '/set') await server.set(JSON.parse(await text(request)));
   else if (request.url === '/open')
     await serverOn(...(JSON.parse(await text(request)) as Parameters<typeof serverOn>)).start();
-  else if (request.url === '/readyz') response.statusCode = server.ready ? 200 : 503;
+  else if (request.url?.split('?')[0] === '/readyz') response.statusCode = server.ready ? 200 : 503;
   else if (request.url !== '/healthz' && request.url !== '/metrics') response.statusCode = 404;
   response.end();
 }).listen(Number(CONTROL_PORT), '0.0.0.0');
