@@ -14,7 +14,7 @@ RUN npm ci \
  && tar -xzf /tmp/hookline-*.tgz -C /app --strip-components 1 \
  && npm prune --omit=dev --omit=optional --ignore-scripts \
  && rm -rf node_modules/better-sqlite3/deps node_modules/next/dist/docs node_modules/next/dist/esm \
- && find node_modules -type f \( -name '*.map' -o -name '*.d.ts' -o -name '*.o' -o -name '*.a' \) -delete \
+ && find node_modules -type f \( -name '*.map' -o -name '*.d.ts' -o -name '*.o' -o -name '*.a' \) -exec rm {} + \
  && mv node_modules /app/
 
 FROM ${BASE}

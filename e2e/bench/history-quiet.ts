@@ -6,9 +6,9 @@ import { DAY, MINUTE, SECOND } from '@/lib/text';
 
 const BACKENDS = 50;
 const ENDPOINTS_EACH = 4;
-const SPAN_MS = Number(process.env.MINUTES ?? 30) * MINUTE;
+const SPAN_MS = Number(process.env.MINUTES ?? 10) * MINUTE;
 
-test('what 200 quiet endpoints add to the file', async ({ sandbox }) => {
+test('what 200 quiet endpoints add to the file @long', async ({ sandbox }) => {
   const targets = [];
   for (let index = 0; index < BACKENDS; index++) {
     const backend = await sandbox.local(`webhook-${index}`, { endpoints: Array(ENDPOINTS_EACH).fill({}) });

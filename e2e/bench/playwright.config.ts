@@ -6,7 +6,6 @@ export default defineConfig({
   ...browser,
   testDir: '.',
   testMatch: /bench\/[\w-]+\.ts$/,
-  testIgnore: '**/timeline-screenshot.ts',
   outputDir: '../../test-results',
   timeout: 0,
 });

@@ -2,14 +2,8 @@ import { apply, eventually, request, runHookline, sleep } from '@/e2e/lab';
 import { expect, test } from '@/e2e/lab/playwright';
 import { SECOND } from '@/lib/text';
 import { allAre, dashboard, headlineShown } from './support/dashboard';
-import { cpuMs, inBatches, memoryMiB, percentile, range, report, timed } from './support/figures';
+import { cpuMs, inBatches, median, memoryMiB, range, report, timed } from './support/figures';
 import { fleet } from './support/fleet';
-
-const median = async (work: () => Promise<unknown>, trials = 5): Promise<number> => {
-  const times: number[] = [];
-  for (const _ of range(trials)) times.push(await timed(work));
-  return percentile(times, 0.5);
-};
 
 for (const backends of [20, 200]) {
   const targets = 5 * backends;

@@ -5,7 +5,7 @@ import { chart, gaps, healthyWebhook, READY_TOO_SOON, rolloutSince } from '@/e2e
 
 test.use({ deviceScaleFactor: 1.5, timezoneId: 'UTC' });
 
-test('docs/rollout.png: a clean rollout, then one whose pods are Ready too soon', async ({ page, sandbox }) => {
+test('docs/rollout.png: a clean rollout, then one whose pods are Ready too soon @docs', async ({ page, sandbox }) => {
   const { backend } = await healthyWebhook(sandbox);
   const hookline = await serveHookline(['--via', 'direct', '--review']);
   sandbox.defer(() => hookline.stop());

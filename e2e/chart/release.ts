@@ -1,18 +1,17 @@
 import { execFile, spawn } from 'node:child_process';
 import { mkdirSync, writeFileSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { eventually, freePort, kubectl, type Sandbox, statePath } from '@/e2e/lab';
+import { cachePath } from '@/e2e/lab/cache';
 
-const CACHE = process.env.CLUSTER_CACHE ?? join(homedir(), '.cache/webhook-lab');
-export const IMAGE_ARCHIVE = join(CACHE, 'hookline.tar');
+export const IMAGE_ARCHIVE = cachePath('hookline.tar');
 export const CHART = join(import.meta.dirname, '../../deploy/chart');
 
 export async function helm(args: string[], values: object = {}): Promise<string> {
   const file = statePath(`values-${process.hrtime.bigint()}.json`);
   writeFileSync(file, JSON.stringify({ image: { repository: 'lab.local/hookline' }, ...values }));
-  return (await promisify(execFile)(join(CACHE, 'helm/bin/helm'), [...args, '--values', file])).stdout;
+  return (await promisify(execFile)(cachePath('helm/bin/helm'), [...args, '--values', file])).stdout;
 }
 
 /** The lab has no provisioner, so the chart's claim finds this. */

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { readdirSync } from 'node:fs';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { routes } from '@/e2e/access/testing/client';
-import { eventually, runHookline, Sandbox, serveHookline, type Target } from '@/e2e/lab';
+import { eventually, freePort, runHookline, Sandbox, serveHookline, startHookline, type Target } from '@/e2e/lab';
 import { cachePath } from '@/e2e/lab/cache';
 import { version } from '@/package.json';
 
@@ -47,6 +47,14 @@ describe.for([
     expect([code, stdout]).toEqual([0, '']);
     expect(stderr).not.toMatch(/"level":"(warn|error)"|^[^{\n]/m);
     expect(readdirSync(hookline.dataDir)).toContainEqual(expect.stringMatching(/\.db$/));
+  });
+
+  test('the demo plays', async () => {
+    const port = await freePort();
+    const demo = startHookline(['demo', '--port', String(port)], options);
+    sandbox.defer(() => demo.stop());
+    const { meta } = await eventually(async () => (await fetch(`http://127.0.0.1:${port}/api/v1/meta`)).json());
+    expect(meta.recording.chapters).toHaveLength(10);
   });
 
   test('the commands run', async () => {

@@ -1,6 +1,16 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { describe } from 'vitest';
-import { apply, eventually, get, kubectl, runHookline, type Sandbox, startHookline, statePath } from '@/e2e/lab';
+import {
+  apply,
+  Backend,
+  eventually,
+  get,
+  kubectl,
+  runHookline,
+  type Sandbox,
+  startHookline,
+  statePath,
+} from '@/e2e/lab';
 import { test } from '@/e2e/lab/vitest';
 import { applying, fileOf, resultOf, watch, watchArgs } from './watching';
 
@@ -136,11 +146,13 @@ describe.concurrent('wait', () => {
       'validating',
       await sandbox.local('broken', { behaviour: { fault: 'deny-503' } }),
     );
-    const hidden = await sandbox.target('validating', await sandbox.local('hidden'));
+    // The API server's own loopback, which Hookline never dials.
+    const hidden = await sandbox.target(
+      'validating',
+      new Backend(sandbox.namespace, 'hidden', {}, 'https://127.0.0.1:1'),
+    );
     const wait = (...args: string[]) => runHookline(['wait', '--timeout', '15s', ...args]);
-    expect(
-      await Promise.all([wait(broken.id), wait('nothing'), wait(hidden.id, '--via', 'port-forward', '--no-review')]),
-    ).toMatchObject([
+    expect(await Promise.all([wait(broken.id), wait('nothing'), wait(hidden.id)])).toMatchObject([
       { code: 1, stderr: expect.stringMatching(/Gave up after 15 s.*503/) },
       { code: 1, stderr: expect.stringContaining('No target matches nothing') },
       { code: 2 },

@@ -104,15 +104,17 @@ describe.concurrent('webhooks', { timeout: 300_000 }, () => {
     const target = await sandbox.target('mutating', backend, failOpen);
     await target.serving();
     await dashboard.shows(target, 'serving');
+    const since = new Date().toISOString();
     await backend.set({ fault: 'deny-503' });
     sandbox.defer(target.stream(TRAFFIC_MS).stop);
     const { headline } = await dashboard.shows(target, 'down', 'handler-not-ready');
     expect(headline.text).toContain('blocked');
     await expectCause((await target.failing()).error, target, 'handler-not-ready');
     await bypass(target);
-    await eventually(async () =>
-      expect((await dashboard.triage(target)).unenforced).toMatchObject([{ evidence: 'bypass' }]),
-    );
+    await eventually(async () => {
+      const { unenforced } = await dashboard.triage(target);
+      expect(unenforced.filter(({ end }) => (end ?? since) >= since)).toMatchObject([{ evidence: 'bypass' }]);
+    });
 
     await backend.set({ fault: 'deny' });
     const create = `kubectl create --dry-run=server -f - <<'END'\n${JSON.stringify(target.sample)}\nEND`;

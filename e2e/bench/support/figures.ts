@@ -31,6 +31,12 @@ export async function timed(work: () => Promise<unknown>): Promise<number> {
   return Math.round(performance.now() - start);
 }
 
+export async function median(work: () => Promise<unknown>, trials = 5): Promise<number> {
+  const times: number[] = [];
+  for (const _ of range(trials)) times.push(await timed(work));
+  return percentile(times, 0.5);
+}
+
 export async function inBatches<Item>(items: Item[], work: (item: Item) => Promise<unknown>, size = 20): Promise<void> {
   for (let index = 0; index < items.length; index += size)
     await Promise.all(items.slice(index, index + size).map(work));
