@@ -179,5 +179,10 @@ test('work that never ends is stopped, and nothing is read after it', () => {
 test('a file of version 1 still opens, with the verdict that it had', () => {
   const source = sourceOf(decode(readFileSync(join(import.meta.dirname, 'testing/version-1.jsonl.gz'))));
   const { rollout } = render(source, 'rollout', { id: source.about().recording.chapters[0].rollout });
-  expect(rollout).toMatchObject({ id: 'FIXTURE', verdict: 'disturbed' });
+  expect(rollout).toMatchObject({
+    id: 'service/load-balancer/address-pools/443@1799066310877',
+    verdict: 'disturbed',
+    downMs: 10270,
+    degradedMs: 2421,
+  });
 });
