@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { join } from 'node:path';
+import { setFlagsFromString } from 'node:v8';
 import { cookieKey } from '@/server/access/cookies';
 import { reviewsBy } from '@/server/access/reviews';
 import { Sessions } from '@/server/access/sessions';
@@ -33,6 +34,8 @@ function startNotifier({ source, connection }: Subject, settings: Settings, data
 
 /** Serves a subject until a signal comes. The ports are claimed first, so that a busy one fails before any work. */
 export async function runDashboard(settings: Settings, open: () => Promise<Subject>): Promise<void> {
+  // With memory to spare, V8 lets the garbage of finished probes pile up to several times what is live.
+  setFlagsFromString('--semi-space-growth-factor=1 --heap-growing-percent=50');
   startServerLog(settings);
   const signalled = Promise.race([once(process, 'SIGTERM'), once(process, 'SIGINT')]).then(() => undefined);
   let subject: Subject | undefined;

@@ -33,9 +33,16 @@ interface Attempt {
 
 /** An attempt that starts this soon after the event that called for it stands for that moment. */
 const PROMPT_MS = 100;
+const STEP_MS = 250;
 const CROWDING_FACTOR = 1.3;
 const INCONCLUSIVE: Probe['outcome'][] = ['timeout', 'unreachable', 'stalled', 'blind'];
 const OVERLOADED: Probe = { outcome: 'blind', detail: 'Hookline was too busy to time its probe' };
+
+/** Slow loops wake together, a few times an interval: handshakes in a row find the processor's caches warm. */
+function inStep(time: number, intervalMs: number): number {
+  const stepMs = intervalMs / Math.ceil(intervalMs / STEP_MS);
+  return intervalMs < 2 * STEP_MS ? time : Math.round(time / stepMs) * stepMs;
+}
 
 /** Repeats one probe, and turns its overlapping attempts into one series, each dated from its start. */
 export class Loop {
@@ -95,7 +102,7 @@ export class Loop {
     const wantedMs = spec.intervalMs(this);
     const intervalMs = Math.max(wantedMs, Math.min(wantedMs * CROWDING_FACTOR ** crowding, spec.timeoutMs / 5));
     if (intervalMs === Infinity) return;
-    const waitMs = (this.lastStart ?? 0) + intervalMs - spec.clock.now();
+    const waitMs = inStep((this.lastStart ?? 0) + intervalMs, intervalMs) - spec.clock.now();
     this.timer = setTimeout(() => this.poke(spec.clock.now()), Math.max(0, waitMs));
   }
 

@@ -1,7 +1,9 @@
 import { once } from 'node:events';
 import https from 'node:https';
 import net from 'node:net';
+import { text } from 'node:stream/consumers';
 import { apply, Backend, identityOf, type Sandbox, type Target } from '@/e2e/lab';
+import { answer } from '@/e2e/lab/webhook/answers';
 import { direct } from '@/server/certs/testing/pki';
 import { inBatches, range } from './figures';
 
@@ -11,7 +13,11 @@ let nextPort = 20_000;
 export async function listener(sandbox: Sandbox, backend: Backend) {
   const sockets = new Set<net.Socket>();
   const state = { port: nextPort++, connections: 0, handshakes: 0, resumed: 0, hangs: false, open: () => sockets.size };
-  const tls = https.createServer(identityOf(backend.material), (_request, response) => response.end());
+  const tls = https.createServer(identityOf(backend.material), async (request, response) => {
+    const situation = { server: 'fleet', behaviour: backend.complete(), synced: true };
+    const { status, body } = answer(request.url ?? '', '', await text(request), situation);
+    response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(body));
+  });
   tls.on('secureConnection', (socket) => state[socket.isSessionReused() ? 'resumed' : 'handshakes']++);
   const server = net.createServer((socket) => {
     state.connections++;
