@@ -104,7 +104,9 @@ function Clock({ recording, children }: { recording: RecordingInfo; children: Re
   };
   return (
     <PlayerContext value={player}>
-      <PlayheadContext value={iso(shown)}>{!landing && children}</PlayheadContext>
+      <PlayheadContext value={iso(shown)}>
+        {landing ? <link rel="icon" href="/icons/unknown.svg" /> : children}
+      </PlayheadContext>
     </PlayerContext>
   );
 }

@@ -30,8 +30,13 @@ const sources = ['app', 'components', 'lib', 'server'].flatMap((folder) =>
 );
 const builtAt = Math.min(modified('dist/hookline.js'), modified('.next/BUILD_ID'));
 if (
-  [...sources, 'docs/findings.md', 'next.config.ts', 'package.json', 'package-lock.json'].some(
-    (path) => modified(path) > builtAt,
-  )
+  [
+    ...sources,
+    'docs/findings.md',
+    'next.config.ts',
+    'instrumentation-client.ts',
+    'package.json',
+    'package-lock.json',
+  ].some((path) => modified(path) > builtAt)
 )
   npm('run', 'build');

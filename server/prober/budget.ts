@@ -6,16 +6,25 @@ const STEADY_SHARE = 0.8;
 /** Handshakes that start together are timed together: hundreds would take each other past the stall threshold. */
 const MAX_BURST = 50;
 
+/** A connection holds some 100 kB. With this many out, a further one to an endpoint that has not answered is not worth it. */
+const CROWD = 200;
+
 /** The cap on one way of probing, shared out between the loops that use it. */
 export class Budget {
   /** How many loops run at each pace. */
   readonly loops = { rest: 0, fast: 0 };
+  /** Attempts that have not ended. */
+  inFlight = 0;
   private freeAt = -Infinity;
 
   constructor(
     private readonly perSecond: number,
     private readonly wanted: { rest: number; fast: number },
   ) {}
+
+  get isCrowded(): boolean {
+    return this.inFlight >= CROWD;
+  }
 
   /** The time between one loop's probes. Loops at rest give way to fast ones, down to half of the budget. */
   intervalMs(pace: 'rest' | 'fast'): number {

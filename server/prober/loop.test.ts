@@ -119,3 +119,21 @@ test.each([
   const { loop } = await probe((now) => [outcome, now + 1], forMs);
   expect(loop.needsSecondTry).toBe(expected);
 });
+
+test('in a crowd it sends one attempt at a time, and the edge says how uncertain it is', async () => {
+  const budget = Object.assign(new Budget(500, { rest: 50, fast: 50 }), { inFlight: 200 });
+  const hang = during(1000, 1300, (now) => ['timeout', now + 5000]);
+  const slacks = new Map();
+  const { mostInFlight } = await probe(hang, 8000, { budget, record: (at, { slackMs }) => slacks.set(at, slackMs) });
+  expect(mostInFlight).toBe(1);
+  expect(Math.max(...[...slacks.values()].filter(Boolean))).toBeGreaterThanOrEqual(5000);
+});
+
+test.each([700, 1000, 2000])('a loop of %i ms falls into step with others, and keeps its rate', async (intervalMs) => {
+  const starts = [];
+  vi.setSystemTime(37);
+  await probe((now) => starts.push(now) && ['ok', now + 2], 100 * intervalMs, { intervalMs: () => intervalMs });
+  expect(Math.abs(starts.length - 100)).toBeLessThanOrEqual(1);
+  expect(new Set(starts.slice(1).map((start) => Math.round((start % intervalMs) / 5))).size).toBeLessThanOrEqual(2);
+  expect(starts[1] % intervalMs).not.toBe(37);
+});

@@ -56,7 +56,9 @@ export class Loop {
   private readonly attempts: Attempt[] = [];
   private inFlight = 0;
   private ended = 0;
+  /** When an attempt was last due, and when one last went out: a cap may have kept it back. */
   private lastStart: number | undefined;
+  private lastSent: number | undefined;
   private stalledUntil = -Infinity;
   private timer: NodeJS.Timeout | undefined;
   /** The time of the event that the next attempt is for, once the budget has a place for it. */
@@ -119,14 +121,15 @@ export class Loop {
     this.booked = undefined;
     if (this.stoppedAt < Infinity) return;
     const at = Math.max(now - dueAt <= PROMPT_MS ? dueAt : now, this.attempts.at(-1)?.at ?? this.latestAt);
-    const slackMs = this.lastStart === undefined ? undefined : Math.max(0, at - this.lastStart);
+    const slackMs = this.lastSent === undefined ? undefined : Math.max(0, at - this.lastSent);
     this.lastStart = now;
-    if (this.inFlight < spec.maxInFlight) void this.run({ at, slackMs }, now);
+    if (this.inFlight < (spec.budget.isCrowded ? 1 : spec.maxInFlight)) void this.run({ at, slackMs }, now);
     this.reschedule();
   }
 
   private async run(attempt: Attempt, startedAt: number): Promise<void> {
     const { spec } = this;
+    this.lastSent = startedAt;
     const lagBefore = spec.clock.lagMs;
     const waitedMs = (): number => spec.clock.now() - startedAt - (spec.clock.lagMs - lagBefore);
     const stall: Probe = { outcome: 'stalled', detail: `no answer within ${spec.stallMs} ms` };
@@ -139,9 +142,11 @@ export class Loop {
     }, spec.stallMs);
     this.attempts.push(attempt);
     this.inFlight++;
+    spec.budget.inFlight++;
     let result = await spec.attempt();
     clearTimeout(watchdog);
     this.inFlight--;
+    spec.budget.inFlight--;
     this.ended++;
 
     const now = spec.clock.now();
