@@ -1,6 +1,6 @@
 'use client';
 import { parseAsBoolean, useQueryState } from 'nuqs';
-import { type ReactNode, useId, useMemo } from 'react';
+import { type ReactNode, useDeferredValue, useId, useMemo } from 'react';
 import { duration, iso, SECOND } from '@/lib/text';
 import type { TimelineView } from '@/lib/wire/timeline';
 import { useView } from '../data/use-view';
@@ -24,10 +24,12 @@ function useRange(window: TimeWindow, now: number): Range {
 }
 
 function Panel({
-  reply,
+  reply: newest,
   control,
   footer,
 }: { reply: TimelineView; control: WindowControl } & Pick<Props, 'footer'>): ReactNode {
+  // The page's answer is painted before the chart catches up.
+  const reply = useDeferredValue(newest);
   const help = useId();
   const [tabular, setTabular] = useQueryState('table', parseAsBoolean.withDefault(false));
   const now = Date.parse(reply.meta.at);
