@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { count } from '@/lib/text';
+import { capitalize, count } from '@/lib/text';
 import type { BackendSummary } from '@/lib/wire/health';
 import { ReadyAndServing } from '../backend/ready-and-serving';
 import { TimeLeft } from '../certificates/time-left';
@@ -12,13 +12,14 @@ import { useWindowRows } from './use-window-rows';
 const GRID = 'grid items-center gap-x-4 px-4 lg:grid-cols-[6.5rem_minmax(0,1fr)_8.5rem_minmax(9rem,17%)_6.5rem_6rem]';
 const HEADERS = ['Status', 'Backend', 'Endpoints', 'Last hour', 'Certificate', 'Failure policy'];
 
-function Summary({ severity, summary }: BackendSummary): ReactNode {
+function Summary({ name, severity, summary }: BackendSummary): ReactNode {
   const look = severity === 'warning' ? SEVERITY.warning : undefined;
   const colour = { critical: '', warning: 'text-warn', advice: 'text-muted' }[severity ?? 'advice'];
   return (
     <p title={summary} className={`wrap-anywhere line-clamp-2 h-10 sm:line-clamp-1 sm:h-5 ${colour}`}>
       {look && <look.icon role="img" aria-label={look.label} className="mr-1 mb-0.5 inline size-3.5" />}
-      {summary}
+      {/* The name stands just above, and would push the cause out of sight. */}
+      {summary.startsWith(`${name} `) ? capitalize(summary.slice(name.length + 1)) : summary}
     </p>
   );
 }

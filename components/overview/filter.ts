@@ -4,7 +4,7 @@ import { matcher } from '../data/search';
 export const SHOW = ['all', 'failing', 'warnings', 'unknown', 'serving'] as const;
 export type Show = (typeof SHOW)[number];
 
-export const SHOWS: Record<Show, (backend: BackendSummary) => boolean> = {
+export const SHOWS: Record<Show, (backend: Pick<BackendSummary, 'status' | 'severity'>) => boolean> = {
   all: () => true,
   failing: ({ status }) => status === 'down' || status === 'degraded',
   warnings: ({ severity }) => severity === 'warning',
@@ -14,7 +14,7 @@ export const SHOWS: Record<Show, (backend: BackendSummary) => boolean> = {
 
 export function searchBackends(backends: BackendSummary[], text: string): BackendSummary[] {
   const matches = matcher(text);
-  return backends.filter(({ id, name, code, summary, targets }) =>
-    matches(id, name, code, summary, ...targets.map((target) => target.id)),
+  return backends.filter(({ id, name, code, cause, summary, targets }) =>
+    matches(id, name, code, cause, summary, ...targets.map((target) => target.id)),
   );
 }

@@ -14,6 +14,7 @@ import { Card } from '../ui/section';
 import { Empty, Loaded, Loading } from '../ui/states';
 import { StripLegend } from '../ui/strip';
 import { BackendList } from './backend-list';
+import { Causes } from './causes';
 import { SHOW, SHOWS, searchBackends } from './filter';
 
 function Backends({ meta, backends }: OverviewView): ReactNode {
@@ -61,6 +62,7 @@ function Backends({ meta, backends }: OverviewView): ReactNode {
         <SearchBox label="Search backends, targets and findings, or paste an error" />
         <Segmented label="Show" value={show} options={options} onChange={setShow} />
       </search>
+      <Causes backends={backends} onPick={setText} />
       <Card>
         {shown.length > 0 ? (
           <BackendList backends={shown} at={meta.at} />

@@ -46,6 +46,17 @@ test('a copied fix mends the backend, and the open page follows', async ({ page,
   await expect(page).toHaveTitle(/^Serving/);
 });
 
+test('many failures read as a few causes', async ({ page, sandbox, hookline }) => {
+  for (const name of ['a', 'b', 'c']) await sandbox.target('validating', await sandbox.local(name, { service: false }));
+  await sandbox.target('validating', await sandbox.pods('d', { pod: { serviceAccountName: 'none' }, wait: false }));
+  await page.goto(hookline.url);
+  const causes = page.getByRole('group', { name: 'Causes' }).getByRole('button');
+  await expect(causes).toHaveText([/^service-missing3 targets/, /^Its ServiceAccount does not exist1 target/]);
+  await causes.last().click();
+  await expect(backendRow(page, 'd')).toContainText('Has no ready endpoints: its ServiceAccount does not exist.');
+  await expect(backendRow(page, 'a')).toHaveCount(0);
+});
+
 test('filters live in the address', async ({ page, sandbox, hookline }) => {
   await sandbox.target('validating', await sandbox.local('alpha'));
   await sandbox.target('mutating', await sandbox.local('beta', { behaviour: { transport: 'closed' } }));

@@ -140,6 +140,7 @@ describe.concurrent('webhooks', { timeout: 300_000 }, () => {
     await sleep(evidence === 'counters' ? 35_000 : 8000);
     await dashboard.shows(target, 'serving');
 
+    const since = new Date().toISOString();
     await backend.set(fault);
     await create('unchecked');
     sandbox.defer(target.stream(TRAFFIC_MS).stop);
@@ -152,7 +153,7 @@ describe.concurrent('webhooks', { timeout: 300_000 }, () => {
 
     const stretch = await eventually(async () => {
       const { unenforced } = await dashboard.triage(target);
-      return unenforced.find(({ failOpens, end }) => failOpens > 0 && end !== null) ?? false;
+      return unenforced.find(({ failOpens, end }) => failOpens > 0 && end !== null && end > since) ?? false;
     });
     if (evidence === 'counters') expect(stretch.evidence).toBe(evidence);
     expect(await succeed(stretch.command ?? 'false')).toMatch(
@@ -191,6 +192,14 @@ describe.concurrent('webhooks', { timeout: 300_000 }, () => {
     const shifted = await specOf(target);
     expect((await paste(way.command)).ok).toBe(false);
     expect(await specOf(target)).toEqual(shifted);
+  });
+
+  test('a port that the Service lacks is mended by the fix, as pasted', async ({ sandbox }) => {
+    const target = await sandbox.target('validating', await sandbox.local(), { port: 8443 });
+    const { error } = await target.failing(/no service port/);
+    await dashboard.shows(target, 'down', 'service-port-missing');
+    await succeed((await expectCause(error, target, 'service-port-missing')).findings[0].fix.command);
+    await target.serving();
   });
 
   test('a conversion webhook whose replies are wrong', async ({ sandbox }) => {

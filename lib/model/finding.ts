@@ -40,6 +40,8 @@ export const Finding = z.object({
   step: Step,
   /** One sentence that names the thing at fault. */
   summary: z.string(),
+  /** Where one code has several causes: which, in words that backends with the same cause share. */
+  cause: z.string().optional(),
   observed: z.string(),
   consequence: z.string(),
   fix: Fix,

@@ -27,6 +27,8 @@ export interface Measure {
   failedCalls: number;
   /** How long pods were Ready before the CRDs that they convert existed. */
   readyBeforeCrdsMs: number;
+  /** It is a first install, and no pod has been Ready. */
+  awaitsReady: boolean;
   /** Why the absence of failures would prove nothing. */
   doubt?: string;
   evidence: string;
@@ -91,6 +93,7 @@ export function measure(history: BackendHistory, episode: Episode, to: number): 
     degradedMs: timeIn('degraded'),
     failedCalls: sum(within, unexplained),
     readyBeforeCrdsMs,
+    awaitsReady: episode.kind === 'install' && firstReady === undefined,
     doubt: doubts.find((doubt) => typeof doubt === 'string'),
     evidence: evidenceOf(
       history,

@@ -66,7 +66,8 @@ function sentenceOf(verdict: Verdict, done: boolean, measured: Measure, findings
   if (verdict === 'unknown') {
     const holdUp = findings.find(({ code }) => HOLD_UPS.includes(code));
     if (done) return `Unknown: no failure was seen, but ${doubt}.${holdUp ? ` ${holdUp.summary}` : ''}`;
-    return holdUp ? `Held up: no failure seen so far. ${holdUp.summary}` : 'Running: no failure seen so far.';
+    const standing = measured.awaitsReady ? 'no pod has been Ready yet' : 'no failure seen so far';
+    return holdUp ? `Held up: ${standing}. ${holdUp.summary}` : `Running: ${standing}.`;
   }
   const harms = [
     downMs > 0 && `nothing served for ${duration(downMs)}`,

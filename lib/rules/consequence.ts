@@ -46,6 +46,15 @@ export function denying(target: Target): Target {
   return { ...target, admission: target.admission && { ...target.admission, failurePolicy: 'Fail' } };
 }
 
+/** Ranks failures: what is sure to block Pods, then other requests, what may block some, and what blocks no request. */
+export function harmOf({ admission }: Target, cluster: Surroundings): number {
+  if (!admission) return 1;
+  if (admission.failurePolicy === 'Ignore') return 0;
+  const [lead] = interceptionsOf(admission, cluster);
+  const isSure = isEmpty(admission.objectSelector) && selectNamespaces(cluster, admission.namespaceSelector).count > 0;
+  return lead?.served && isSure ? 3 + lead.weight : 2;
+}
+
 /** What a failure of this target does to users, as a clause. `partly` is for one that fails only some calls. */
 export function impactOf(target: Target, cluster: Surroundings, partly: boolean): string {
   const degree = partly ? 'partly ' : '';

@@ -104,10 +104,19 @@ test.each([
 
 describe('no ready endpoints says why', () => {
   const gone = (w) => w.removePod('a').removePod('b');
+  const refused = (failure) => (w) => gone(w).change('workload', DEPLOYMENT, { failure });
   const stuck = (changes) => (w) => gone(w).addPod('c', { reached: {}, ...changes }, false);
   test.each([
     ['scaled to zero', (w) => gone(w).change('workload', DEPLOYMENT, { desired: 0 })],
-    ['not allowed to create pods', (w) => gone(w).change('workload', DEPLOYMENT, { failure: 'exceeded quota' })],
+    ['not allowed to create pods', refused('is forbidden: no PriorityClass with name high was found')],
+    ['a quota refuses', refused('is forbidden: exceeded quota: compute, requested: pods=1')],
+    [
+      'its ServiceAccount does not exist',
+      refused('error looking up service account a/b: serviceaccount "b" not found'),
+    ],
+    ['Pod Security refuses', refused('is forbidden: violates PodSecurity "restricted:latest": runAsNonRoot != true')],
+    ['the failing webhook a.io blocks', refused('Internal error occurred: failed calling webhook "a.io": EOF')],
+    ['the webhook b.io denies', refused('admission webhook "b.io" denied the request')],
     ['selector matches no pod', (w) => gone(w).put('workload', DEPLOYMENT, null)],
     ['has no selector', (w) => gone(w).change('service', SINGLE, { selector: undefined })],
     ['no pod has a port named "https"', stuck({ containers: [container({ ports: [] })] })],

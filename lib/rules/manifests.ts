@@ -5,13 +5,13 @@ import { backendName, type Target } from '../model/target';
 import { ownerKey } from '../model/workload';
 import { list, sentence, utc } from '../text';
 import { impactOf } from './consequence';
-import type { Explanation } from './failures/explanation';
+import type { Described } from './failures/explanation';
 import { servicePortMissing } from './failures/service';
 import type { Setup } from './rule';
 
 // The failures that a probe finds in a cluster, as far as manifests alone prove them.
 
-type Fault = Required<Explanation> & { code: string; doubt?: string };
+type Fault = Described & { code: string; doubt?: string };
 
 function bundleFault({ bundle, configuration, injector }: Target, now: number): Fault | undefined {
   // A placeholder is usual where something writes the real bundle at run time.

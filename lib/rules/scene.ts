@@ -3,15 +3,18 @@ import type { BackendHistory } from '../fold/backend-history';
 import type { Fold } from '../fold/fold';
 import { type Health, type Judgement, judgeBackend } from '../health/judgement';
 import type { ClusterState } from '../model/facts';
-import { compareStatus, type Finding } from '../model/finding';
+import { compareStatus, type Finding, isFailing } from '../model/finding';
 import type { Target } from '../model/target';
 import type { Workload } from '../model/workload';
 import { SECOND } from '../text';
+import { harmOf } from './consequence';
 import { findingsOf } from './index';
 import type { Observed } from './rule';
 
 export interface TargetReport extends Judgement {
   findings: Finding[];
+  /** Among targets of one status, the higher matters more. */
+  harm: number;
 }
 
 export interface BackendReport extends Observed {
@@ -103,10 +106,13 @@ function reportOf(fold: Fold, history: BackendHistory, shared: Shared, now: numb
     get targets(): TargetReport[] {
       if (targets) return targets;
       const findingsFor = findingsOf(observed);
-      const blocks = ({ admission }: Target): number => Number(admission?.failurePolicy !== 'Ignore');
+      const harm = ({ target, health }: Judgement): number =>
+        isFailing(health.status)
+          ? harmOf(target, shared.cluster)
+          : Number(target.admission?.failurePolicy !== 'Ignore');
       targets = [...judgements.values()]
-        .map((judgement) => ({ ...judgement, findings: findingsFor(judgement) }))
-        .sort((a, b) => compareStatus(a.health.status, b.health.status) || blocks(b.target) - blocks(a.target));
+        .map((judgement) => ({ ...judgement, findings: findingsFor(judgement), harm: harm(judgement) }))
+        .sort((a, b) => compareStatus(a.health.status, b.health.status) || b.harm - a.harm);
       return targets;
     },
   };

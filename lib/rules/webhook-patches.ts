@@ -5,7 +5,7 @@ import { CONFIGURATION_RESOURCE, type Target } from '../model/target';
 import { kubectl, type Setup } from './rule';
 
 /** A strategic merge finds the webhook by its name, and replaces the lists inside it whole. */
-export function webhookFix(backend: Setup, target: Target, text: string, change: object): Fix {
+export function webhookFix(backend: Pick<Setup, 'cluster'>, target: Target, text: string, change: object): Fix {
   const patch = { webhooks: [{ name: target.name, ...change }] };
   const { deployer } = target.provenance;
   return {

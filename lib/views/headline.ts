@@ -1,3 +1,4 @@
+import { maxBy } from '../collections';
 import { isDenial } from '../health/judgement';
 import { isFailing, worstStatus } from '../model/finding';
 import { denying, impactOf } from '../rules/consequence';
@@ -32,13 +33,16 @@ export function unlessFresh({ meta }: Moment, headline: Headline): Headline {
   };
 }
 
+export function harmOfWorst({ targets: [worst] }: BackendReport): number {
+  return worst?.harm ?? 0;
+}
+
 export function overallHeadline(moment: Moment, backends: BackendReport[]): Headline {
   const targets = backends.flatMap((backend) => backend.targets);
   const hidden = hidesTargets(moment.meta.denied);
   const status = worstStatus([...targets.map(({ health }) => health.status), hidden ? 'unknown' : 'inactive']);
   const failing = backends.filter(({ worst }) => isFailing(worst.status));
-  // What blocks requests comes before what lets them through.
-  const lead = failing.find(({ targets: [worst] }) => worst?.target.admission?.failurePolicy === 'Fail') ?? failing[0];
+  const lead = maxBy(failing, harmOfWorst);
   if (lead?.targets[0]) {
     const more =
       failing.length > 1 ? ` ${count(failing.length - 1, 'more backend is', 'more backends are')} failing.` : '';

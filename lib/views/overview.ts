@@ -2,7 +2,7 @@ import { compareText } from '../collections';
 import { compareStatus } from '../model/finding';
 import type { BackendReport } from '../rules/scene';
 import type { OverviewView, TargetsView } from '../wire/health';
-import { overallHeadline } from './headline';
+import { harmOfWorst, overallHeadline } from './headline';
 import type { Moment } from './moment';
 import { backendSummary, severityRank, targetReport } from './summaries';
 
@@ -18,6 +18,7 @@ export function overviewView(moment: Moment): OverviewView {
     meta: moment.meta,
     headline: overallHeadline(moment, backends),
     backends: backends
+      .toSorted((a, b) => harmOfWorst(b) - harmOfWorst(a))
       .map((backend) => backendSummary(moment, backend))
       .sort((a, b) => compareStatus(a.status, b.status) || severityRank(a.severity) - severityRank(b.severity)),
   };

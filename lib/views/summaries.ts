@@ -63,6 +63,7 @@ export function backendSummary({ at }: Moment, backend: BackendReport): BackendS
     summary: lead?.summary ?? (worst ? evidenceOf(worst.target, worst.health, state.sight.get(SINGLE)) : ''),
     severity: lead?.severity,
     code: lead?.code,
+    cause: lead?.cause,
     ready: inRotation.length,
     serving: inRotation.filter(({ does }) => does === 'serving').length,
     strip: statusSpans(history, at - LOOK_BACK_MS, at),

@@ -40,6 +40,7 @@ export const BackendSummary = z.object({
   /** The gravest finding's. */
   severity: Severity.optional(),
   code: z.string().optional(),
+  cause: z.string().optional(),
   /** Endpoints in rotation, and those of them that serve. */
   ready: z.number(),
   serving: z.number(),

@@ -1,3 +1,4 @@
+import { groupBy } from '@/lib/collections';
 import { isFailing, rankFindings } from '@/lib/model/finding';
 import type { Target } from '@/lib/model/target';
 import { matchesPattern } from '@/lib/model/target-pattern';
@@ -9,6 +10,9 @@ import type { Settings } from '@/server/settings';
 import { UserError } from '@/server/user-error';
 import { look } from './look';
 import { EXIT, findingsInWords, label, plain, printJson } from './output';
+
+/** More targets than this, with one backend and one answer, share a line. */
+const MOST_ALIKE = 3;
 
 export async function check(patterns: string[], settings: Settings, { json }: { json?: boolean }): Promise<number> {
   const wants = (target: Pick<Target, 'id' | 'name' | 'configuration'>): boolean =>
@@ -28,9 +32,15 @@ export async function check(patterns: string[], settings: Settings, { json }: { 
 
 export function describeTargets(targets: TargetReport[]): string[] {
   if (targets.length === 0) return ['No webhook and no aggregated API was found.'];
-  const width = Math.max(...targets.map(({ id }) => id.length));
-  const rows = targets.map(
-    ({ id, status, evidence }) => `${label(status, 8)}  ${plain(id).padEnd(width)}  ${plain(evidence)}`,
+  const alike = [...groupBy(targets, ({ backend, status, evidence }) => `${backend} ${status} ${evidence}`).values()];
+  const rows = alike.flatMap((group) =>
+    group.length > MOST_ALIKE
+      ? group.slice(0, 1).map((first) => ({ ...first, id: `${group.length} targets on ${first.backend}` }))
+      : group,
   );
-  return [...rows, ...findingsInWords(rankFindings(targets.flatMap((target) => target.findings)))];
+  const width = Math.max(...rows.map(({ id }) => id.length));
+  return [
+    ...rows.map(({ id, status, evidence }) => `${label(status, 8)}  ${plain(id).padEnd(width)}  ${plain(evidence)}`),
+    ...findingsInWords(rankFindings(targets.flatMap((target) => target.findings))),
+  ];
 }

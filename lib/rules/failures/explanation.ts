@@ -13,7 +13,9 @@ export interface Failure extends Observed {
   total: number;
 }
 
-export type Explanation = Pick<Finding, 'step' | 'summary' | 'fix'> & { observed?: string };
+export type Described = Pick<Finding, 'step' | 'summary' | 'cause' | 'observed' | 'fix'>;
+/** Without `observed`, the probes' own words stand. */
+export type Explanation = Omit<Described, 'observed'> & { observed?: string };
 export type Explainers = Record<string, (failure: Failure) => Explanation>;
 
 /** "policy-webhook", or "policy-webhook (1 of 3 pods)". Always singular, so that one verb form fits. */

@@ -1,21 +1,17 @@
-import { resolvePort } from '../../health/endpoints';
 import { SINGLE } from '../../model/facts';
-import type { Fix } from '../../model/finding';
-import { formatLabels } from '../../model/selector';
 import { backendName, CONFIGURATION_RESOURCE } from '../../model/target';
-import { ownerKey } from '../../model/workload';
 import { list } from '../../text';
-import { kubectl, kubectlIn } from '../rule';
-import type { Explainers, Explanation, Failure } from './explanation';
+import { kubectl } from '../rule';
+import { webhookFix } from '../webhook-patches';
+import { whyEmpty } from './empty';
+import type { Described, Explainers, Failure } from './explanation';
 
 export function editCommand(failure: Pick<Failure, 'cluster' | 'target'>): string {
   return kubectl(failure, 'edit', CONFIGURATION_RESOURCE[failure.target.kind], failure.target.configuration);
 }
 
-export function servicePortMissing(
-  failure: Pick<Failure, 'address' | 'state' | 'cluster' | 'target'>,
-): Required<Explanation> {
-  const { address, state } = failure;
+export function servicePortMissing(failure: Pick<Failure, 'address' | 'state' | 'cluster' | 'target'>): Described {
+  const { address, state, target } = failure;
   const ports = state.service.get(SINGLE)?.ports ?? [];
   const confused = ports.find(({ targetPort }) => targetPort === address.port);
   const offered = list(
@@ -23,16 +19,18 @@ export function servicePortMissing(
     5,
     'or',
   );
+  const text = confused
+    ? `${address.port} is the targetPort. The configuration must name the Service's own port, ${confused.port}.`
+    : `Add port ${address.port} to the Service, or name one of its ports in the configuration.`;
+  const meant = confused ?? (ports.length === 1 ? ports[0] : undefined);
   return {
     step: 'service',
     summary: `The Service ${backendName(address)} has no port ${address.port}.`,
     observed: `The configuration asks for port ${address.port}. The Service offers ${offered || 'no TCP port'}.`,
-    fix: {
-      text: confused
-        ? `${address.port} is the targetPort. The configuration must name the Service's own port, ${confused.port}.`
-        : `Add port ${address.port} to the Service, or name one of its ports in the configuration.`,
-      command: editCommand(failure),
-    },
+    fix:
+      meant && target.admission
+        ? webhookFix(failure, target, text, { clientConfig: { service: { port: meant.port } } })
+        : { text, command: editCommand(failure) },
   };
 }
 
@@ -77,6 +75,7 @@ export const SERVICE_FAILURES: Explainers = {
     return {
       step: 'endpoints',
       summary: `${backendName(failure.address)} has no ready endpoints: ${why}.`,
+      cause: why,
       observed,
       fix,
     };
@@ -91,125 +90,3 @@ export const SERVICE_FAILURES: Explainers = {
     },
   }),
 };
-
-function whyEmpty(failure: Failure): { why: string; observed?: string; fix: Fix } {
-  const { address, state } = failure;
-  const service = state.service.get(SINGLE);
-  const name = backendName(address);
-  const act = (text: string, ...words: string[]): Fix => ({ text, command: kubectlIn(failure, ...words) });
-  const slices = ['get', 'endpointslices', '-o', 'yaml', '-l', `kubernetes.io/service-name=${name}`];
-  if (!service?.selector) {
-    return {
-      why: 'the Service has no selector, and no EndpointSlice gives a ready address under the name of its port',
-      fix: act('Mend whatever writes its EndpointSlices. Their port name must equal that in the Service.', ...slices),
-    };
-  }
-  const selector = formatLabels(service.selector);
-  if (state.sight.get(SINGLE)?.denied.some(({ resource }) => resource === 'pods')) {
-    return {
-      why: 'Hookline may not list its pods to say why',
-      fix: act('Look at its pods.', 'get', 'pods', '-l', selector),
-    };
-  }
-
-  const pods = [...state.pod.values()].filter(({ terminating }) => !terminating);
-  const workloads = [...state.workload.values()];
-  const [pod] = pods;
-  if (!pod) {
-    const refused = workloads.find((workload) => workload.failure);
-    if (refused) {
-      return {
-        why: `${ownerKey(refused)} is not allowed to create pods`,
-        observed: refused.failure,
-        fix: act(
-          'Lift what refuses the pods: a quota, a policy or a webhook.',
-          'get',
-          'events',
-          '--field-selector=reason=FailedCreate',
-        ),
-      };
-    }
-    const [workload] = workloads;
-    if (workload && workloads.every(({ desired }) => desired === 0)) {
-      return workload.kind === 'DaemonSet'
-        ? {
-            why: `${ownerKey(workload)} fits no node`,
-            fix: act('Check its node selector and tolerations.', 'describe', ownerKey(workload)),
-          }
-        : {
-            why: `${ownerKey(workload)} is scaled to zero`,
-            fix: act('Scale it up.', 'scale', ownerKey(workload), '--replicas=2'),
-          };
-    }
-    return workload
-      ? {
-          why: `${ownerKey(workload)} has no pod running yet`,
-          fix: act('Wait for its new pods.', 'rollout', 'status', ownerKey(workload)),
-        }
-      : {
-          why: `the Service's selector matches no pod`,
-          observed: `No pod has the labels ${selector}.`,
-          fix: act(
-            "Make the selector agree with the pods' labels, or reinstall the workload.",
-            'get',
-            'pods',
-            '--show-labels',
-          ),
-        };
-  }
-
-  const targetPort = service.ports.find(({ port }) => port === address.port)?.targetPort;
-  if (pods.every(({ containers }) => resolvePort(targetPort, containers) === undefined)) {
-    const named = pods
-      .flatMap(({ containers }) => containers)
-      .flatMap(({ ports }) => ports.flatMap((port) => port.name ?? []));
-    return {
-      why: `no pod has a port named "${targetPort}"`,
-      observed: `The Service's targetPort is "${targetPort}". The pods name ${list(named, 5) || 'no port'}.`,
-      fix: act("Make the Service's targetPort agree with the container's port.", 'edit', 'service', name),
-    };
-  }
-
-  const troubled = pods.find(({ problem }) => problem);
-  if (troubled?.problem) {
-    const { reason, message } = troubled.problem;
-    const observed = `${troubled.name}: ${reason}${message && `: ${message}`}`;
-    const describe = ['describe', 'pod', troubled.name];
-    if (reason === 'Unschedulable') {
-      return {
-        why: 'its pods cannot be scheduled',
-        observed,
-        fix: act('Make room, or loosen what the pod asks for.', ...describe),
-      };
-    }
-    if (/Image/.test(reason)) {
-      return {
-        why: 'its image cannot be pulled',
-        observed,
-        fix: act("Mend the image's name or the pull credentials.", ...describe),
-      };
-    }
-    return reason === 'CrashLoopBackOff'
-      ? {
-          why: 'its pods are crashing',
-          observed,
-          fix: act('Read why it exits.', 'logs', troubled.name, '--all-containers', '--tail=50'),
-        }
-      : { why: 'its containers cannot start', observed, fix: act('Supply what the container lacks.', ...describe) };
-  }
-
-  const event = [...state.event.values()].findLast(({ object }) => pods.some((each) => each.name === object));
-  const look = act('See what holds the pod back.', 'describe', 'pod', event?.object ?? pod.name);
-  if (event) return { why: 'its pods fail their probes', observed: `${event.object}: ${event.message}`, fix: look };
-  if (pod.reached.ready !== undefined) {
-    return {
-      why: 'its pods are Ready, and the EndpointSlices do not list them yet',
-      fix: act('If this lasts, check the controller manager.', ...slices),
-    };
-  }
-  return {
-    why: pod.reached.started === undefined ? 'its pods are still starting' : 'its pods are not Ready',
-    observed: `${pod.name} is not Ready.`,
-    fix: look,
-  };
-}
