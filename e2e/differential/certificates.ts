@@ -1,4 +1,5 @@
 import { type Behaviour, identityOf, type Kind } from '@/e2e/lab';
+import { CONTROL_PLANE } from '@/e2e/lab/control-plane';
 import {
   certificateTable,
   DAY,
@@ -20,6 +21,13 @@ const WORDS: Record<string, RegExp> = {
   'cert-not-yet-valid': EXPIRED,
   'cert-name-mismatch': /is valid for|not valid for any names|legacy Common Name/,
   'cert-unusable': /x509: |tls: /,
+};
+
+const REFUSED_SINCE: Record<string, number> = {
+  'negative serial': 32,
+  'CA with a negative serial': 32,
+  '768-bit RSA leaf': 33,
+  '768-bit RSA CA': 33,
 };
 
 const expired = direct(() => ({ notAfter: Date.now() - DAY }));
@@ -49,7 +57,8 @@ export const certificateSetups: Setup[] = [
   ...[...certificateTable, ...moreCertificateCases].map(({ name, build, expected }) => {
     const target = inPod('validating', { certificate: build });
     const title = `certificate: ${name}`;
-    return expected ? down(title, expected, WORDS[expected] ?? /x509/, target) : healthy(title, target);
+    const isRefused = expected && CONTROL_PLANE.minor >= (REFUSED_SINCE[name] ?? 0);
+    return isRefused ? down(title, expected, WORDS[expected] ?? /x509/, target) : healthy(title, target);
   }),
 
   healthy('a 24-hour certificate early in its life', inPod('mutating', { certificate: lasting(-HOUR, 23 * HOUR) })),

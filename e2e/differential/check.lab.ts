@@ -1,6 +1,7 @@
 // `hookline check` against the real API server: for each set-up, both must tell the same story.
 import { beforeAll, describe, expect, test } from 'vitest';
 import { type Finished, type LocalBackend, runHookline, Sandbox } from '@/e2e/lab';
+import { CONTROL_PLANE } from '@/e2e/lab/control-plane';
 import { discoveryError } from '@/e2e/triage/discovery-error';
 import { type Explanations, expectExplained, explainAll } from '@/e2e/triage/real-errors';
 import { LOOPBACK_URL } from './addresses';
@@ -21,8 +22,9 @@ const RUNS: { via: Route; review: boolean }[] = [
   { via: 'port-forward', review: true },
 ];
 
+const ROUTING = CONTROL_PLANE.routesToEndpoints ? ['--routing', 'endpoints'] : [];
 // Whether an answer is slow is not the question here, and on a busy machine any may be.
-const CHECK = ['check', '--json', '--stall', '10s'];
+const CHECK = ['check', '--json', '--stall', '10s', ...ROUTING];
 const BATCH = 64;
 
 let cases: Case[];
@@ -104,11 +106,14 @@ describe.each(setups.map((setup, index) => [setup.title, setup, index] as const)
   });
 });
 
-test('told how the API server routes, it knows that a headless Service fails', async () => {
-  const [reported] = targetsIn(await runHookline([...CHECK, '--routing', 'service', targetOf(HEADLESS).id]));
-  expect(reported?.status).toBe('down');
-  expect(reported?.findings[0]).toMatchObject({ code: 'service-unsupported', severity: 'critical' });
-});
+test.skipIf(CONTROL_PLANE.routesToEndpoints)(
+  'told how the API server routes, it knows that a headless Service fails',
+  async () => {
+    const [reported] = targetsIn(await runHookline([...CHECK, '--routing', 'service', targetOf(HEADLESS).id]));
+    expect(reported?.status).toBe('down');
+    expect(reported?.findings[0]).toMatchObject({ code: 'service-unsupported', severity: 'critical' });
+  },
+);
 
 test('explain blames no target that serves', () => {
   const blamed = Object.values(explanations).flatMap((matches) => matches.filter(({ kind }) => kind === 'failure'));

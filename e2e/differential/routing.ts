@@ -10,6 +10,7 @@ import {
   type PodOptions,
   type TargetOptions,
 } from '@/e2e/lab';
+import { CONTROL_PLANE } from '@/e2e/lab/control-plane';
 import {
   BOTH_ROUTES,
   type Build,
@@ -72,6 +73,7 @@ async function behindFirewall({ sandbox, name }: Site, from: 'node' | 'hookline'
 }
 
 export const HEADLESS = 'a headless Service';
+const headless = inPod('validating', { service: { clusterIP: 'None' } });
 const services: Setup[] = [
   down('no Service', 'service-missing', NO_SERVICE, inPod('validating', { service: false })),
   down(
@@ -107,18 +109,26 @@ const services: Setup[] = [
     inPod('apiservice', {}, { port: 8443 }),
   ),
   // It works only with --enable-aggregator-routing, and Hookline cannot read the API server's flags.
-  down(HEADLESS, 'service-unsupported', /ClusterIP "None"/, inPod('validating', { service: { clusterIP: 'None' } }), {
-    blind: BOTH_ROUTES,
-    tolerated: ['service-unsupported'],
-  }),
+  CONTROL_PLANE.routesToEndpoints
+    ? healthy(HEADLESS, headless)
+    : down(HEADLESS, 'service-unsupported', /ClusterIP "None"/, headless, {
+        blind: BOTH_ROUTES,
+        tolerated: ['service-unsupported'],
+      }),
   healthy('a NodePort Service', inPod('mutating', { service: { type: 'NodePort' } })),
-  healthy('an ExternalName Service', externalName('validating', { resolves: true })),
-  healthy('an APIService behind an ExternalName', externalName('apiservice', { resolves: true })),
-  down(
-    'an ExternalName that does not resolve',
-    'name-unresolved',
-    /lookup/,
-    externalName('validating', { resolves: false }),
+  ...[
+    healthy('an ExternalName Service', externalName('validating', { resolves: true })),
+    healthy('an APIService behind an ExternalName', externalName('apiservice', { resolves: true })),
+    down(
+      'an ExternalName that does not resolve',
+      'name-unresolved',
+      /lookup/,
+      externalName('validating', { resolves: false }),
+    ),
+  ].map((setup) =>
+    CONTROL_PLANE.routesToEndpoints
+      ? down(setup.title, 'service-unsupported', /unsupported service type|service unavailable/, setup.build)
+      : setup,
   ),
 ];
 

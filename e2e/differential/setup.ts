@@ -38,7 +38,7 @@ export interface Setup {
 export type Extras = Partial<Omit<Setup, 'title' | 'build'>>;
 
 export const BOTH_ROUTES: Route[] = ['direct', 'port-forward'];
-export const REFUSED = /connection refused/;
+export const REFUSED = /connection refused|no endpoints available/;
 export const TIMED_OUT = /deadline exceeded|timeout|request canceled/i;
 export const UNAVAILABLE = /service unavailable/;
 export const UNTRUSTED = /unknown authority/;

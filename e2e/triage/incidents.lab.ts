@@ -119,7 +119,7 @@ describe.concurrent('webhooks', { timeout: 300_000 }, () => {
     await backend.set({ fault: 'deny' });
     const create = `kubectl create --dry-run=server -f - <<'END'\n${JSON.stringify(target.sample)}\nEND`;
     const denial = await eventually(
-      async () => (await paste(create)).stderr.match(/Error from server \(Forbidden.*/)?.[0] ?? false,
+      async () => (await paste(create)).stderr.match(/Error from server.*policy forbids.*/)?.[0] ?? false,
     );
     await dashboard.shows(target, 'serving');
     const { code, stdout } = await runHookline(['explain', denial]);

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { rootCertificates } from 'node:tls';
 import type { Bundle } from '@/lib/model/certificate';
+import { LENIENT } from './go-rules';
 import { type Parsed, parseCertificate } from './parse';
 import { certificateBlocks } from './pem';
 
@@ -12,10 +13,10 @@ export interface Roots {
 }
 
 /** client-go's transport/transport.go: no bytes mean the system's roots, and otherwise one good block suffices. */
-export function readBundle(caBundleBase64: string | undefined): Roots {
+export function readBundle(caBundleBase64: string | undefined, rules = LENIENT): Roots {
   const pem = Buffer.from(caBundleBase64 ?? '', 'base64').toString('latin1');
   if (pem === '') return { state: 'empty', certificates: [] };
-  const blocks = certificateBlocks(pem).map(parseCertificate);
+  const blocks = certificateBlocks(pem).map((der) => parseCertificate(der, rules));
   const certificates = distinct(blocks.filter((block) => typeof block !== 'string'));
   const problem = blocks.find((block) => typeof block === 'string');
   return { state: certificates.length > 0 ? 'present' : 'invalid', certificates, problem };
@@ -32,11 +33,11 @@ export function systemRootsMentioning(rawName: string): Parsed[] {
   systemBlocks ??= rootCertificates.flatMap(certificateBlocks);
   return systemBlocks
     .filter((der) => der.includes(rawName, 0, 'hex'))
-    .map(parseCertificate)
+    .map((der) => parseCertificate(der))
     .filter((root) => typeof root !== 'string');
 }
 
-/** Facts about the certificates alone: whatever else was pasted into the bundle is dropped. */
+/** Facts about the certificates that some API server can read. Whatever else was pasted into the bundle is dropped. */
 export function describeBundle(caBundleBase64: string | undefined): Bundle {
   const { state, certificates } = readBundle(caBundleBase64);
   const digest = createHash('sha256').update(caBundleBase64 ?? '', 'base64');

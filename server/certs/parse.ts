@@ -6,6 +6,7 @@ import { type AlgorithmIdentifier, Certificate as CertificateSchema } from '@pec
 import { type AsnType, Constructed, fromBER } from 'asn1js';
 import type { Certificate } from '@/lib/model/certificate';
 import { type Extensions, hex, Refusal, readExtensions } from './extensions';
+import { LENIENT } from './go-rules';
 import { printable } from './printable';
 
 export interface Parsed extends Extensions {
@@ -14,6 +15,7 @@ export interface Parsed extends Extensions {
   /** Absent for an algorithm that Go cannot sign or verify with. */
   key?: KeyObject;
   version: number;
+  hasNegativeSerial: boolean;
   signatureAlgorithm: AlgorithmIdentifier;
   /** Encoded, in hex. Go compares these byte for byte, where OpenSSL would fold case and string types. */
   rawSubject: string;
@@ -91,7 +93,6 @@ function parse(der: Buffer, fingerprint: string): Parsed {
   const [, innerAlgorithm, issuer, , subject, key] = childrenOf(body).filter(({ idBlock }) => idBlock.tagClass === 1);
 
   if (![0, 1, 2].includes(version)) throw new Refusal('its version is unknown');
-  if (Buffer.from(serialNumber).readInt8() < 0) throw new Refusal('its serial number is negative');
   if (rawOf(innerAlgorithm) !== rawOf(outerAlgorithm)) throw new Refusal('it names two signature algorithms');
   if (![issuer, subject].every(hasValidStrings)) throw new Refusal('its subject or issuer holds an invalid string');
 
@@ -101,6 +102,7 @@ function parse(der: Buffer, fingerprint: string): Parsed {
     x509,
     key: readKey(x509, certificate),
     version: version + 1,
+    hasNegativeSerial: Buffer.from(serialNumber).readInt8() < 0,
     signatureAlgorithm: certificate.signatureAlgorithm,
     rawSubject: rawOf(subject),
     rawIssuer: rawOf(issuer),
@@ -128,13 +130,14 @@ function parseOrExplain(der: Buffer, fingerprint: string): Parsed | string {
 const recent = new Map<string, Parsed | string>();
 
 /** The certificate, or a clause that says why Go cannot parse it. */
-export function parseCertificate(der: Buffer): Parsed | string {
+export function parseCertificate(der: Buffer, rules = LENIENT): Parsed | string {
   const fingerprint = createHash('sha256').update(der).digest('hex');
   const parsed = recent.get(fingerprint) ?? parseOrExplain(der, fingerprint);
   recent.delete(fingerprint);
   recent.set(fingerprint, parsed);
   if (recent.size > CACHE_SIZE) recent.delete(recent.keys().next().value ?? '');
-  return parsed;
+  const isRefused = typeof parsed !== 'string' && parsed.hasNegativeSerial && !rules.takesNegativeSerials;
+  return isRefused ? 'its serial number is negative' : parsed;
 }
 
 export function describeCertificate(der: Buffer): Certificate | undefined {

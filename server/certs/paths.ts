@@ -1,5 +1,6 @@
 // The search for paths from a leaf to a root, in the order of crypto/x509/verify.go, so that the same error wins.
 import type { Trust } from '@/lib/model/certificate';
+import type { GoRules } from './go-rules';
 import { labelOf, type Parsed } from './parse';
 import { isSignedBy, signatureProblem } from './signature';
 
@@ -13,6 +14,7 @@ const TOO_TANGLED = unusable(
 
 export interface Search {
   now: number;
+  rules: GoRules;
   intermediates: Parsed[];
   /** At least every root with this encoded subject. */
   rootsFor(rawSubject: string): Parsed[];
@@ -73,7 +75,7 @@ export function findPaths(child: Parsed, below: Parsed[], search: Search): Parse
       break;
     }
     if (path.some((used) => isSameEntity(used, parent)) || !isSignedBy(child, parent)) continue;
-    const problem = signatureProblem(child, parent);
+    const problem = signatureProblem(child, parent, search.rules);
     refusedSignature ??= problem;
     if (problem) continue;
 

@@ -2,9 +2,9 @@
 import { id_sha256, id_sha384, id_sha512, RsaSaPssParams } from '@peculiar/asn1-rsa';
 import { AsnConvert } from '@peculiar/asn1-schema';
 import { AlgorithmIdentifier } from '@peculiar/asn1-x509';
+import type { GoRules } from './go-rules';
 import { labelOf, type Parsed } from './parse';
 
-const MIN_RSA_BITS = 1024;
 const MAX_SERVED_RSA_BITS = 8192;
 
 /** RSA and ECDSA with SHA-256, SHA-384 and SHA-512, and Ed25519. */
@@ -27,10 +27,10 @@ function isAcceptedPss(parameters: ArrayBuffer): boolean {
   return maskHash?.algorithm === hashAlgorithm.algorithm && salts[hashAlgorithm.algorithm] === saltLength;
 }
 
-function weakKeyProblem(certificate: Parsed): string | undefined {
+function weakKeyProblem(certificate: Parsed, { minRsaBits }: GoRules): string | undefined {
   const bits = rsaBits(certificate) ?? Infinity;
-  if (bits >= MIN_RSA_BITS) return undefined;
-  return `${labelOf(certificate)} has a ${bits}-bit RSA key, and Go demands at least ${MIN_RSA_BITS} bits`;
+  if (bits >= minRsaBits) return undefined;
+  return `${labelOf(certificate)} has a ${bits}-bit RSA key, and Go demands at least ${minRsaBits} bits`;
 }
 
 export function oversizedKeyProblem(certificate: Parsed): string | undefined {
@@ -39,8 +39,8 @@ export function oversizedKeyProblem(certificate: Parsed): string | undefined {
   return `${labelOf(certificate)} has a ${bits}-bit RSA key, and Go allows at most ${MAX_SERVED_RSA_BITS} bits`;
 }
 
-export function leafKeyProblem(leaf: Parsed): string | undefined {
-  if (leaf.key && leaf.key.asymmetricKeyDetails?.namedCurve !== 'secp224r1') return weakKeyProblem(leaf);
+export function leafKeyProblem(leaf: Parsed, rules: GoRules): string | undefined {
+  if (leaf.key && leaf.key.asymmetricKeyDetails?.namedCurve !== 'secp224r1') return weakKeyProblem(leaf, rules);
   return `${labelOf(leaf)} has a type of key that Go cannot use for TLS`;
 }
 
@@ -50,13 +50,13 @@ export function isSignedBy(child: Parsed, parent: Parsed): boolean {
 }
 
 /** Why Go disregards a signature that the parent did make. */
-export function signatureProblem(child: Parsed, parent: Parsed): string | undefined {
+export function signatureProblem(child: Parsed, parent: Parsed, rules: GoRules): string | undefined {
   // Certificates before version 3 have no way to say that they are CAs.
   if (parent.version === 3 && !parent.facts.isCa) return `the issuer ${labelOf(parent)} is not marked as a CA`;
   if (!parent.maySignCertificates) return `the key usage of the issuer ${labelOf(parent)} lacks certSign`;
   const { algorithm, parameters } = child.signatureAlgorithm;
   if (ACCEPTED.test(algorithm) || (algorithm === RSA_PSS && parameters && isAcceptedPss(parameters))) {
-    return weakKeyProblem(parent);
+    return weakKeyProblem(parent, rules);
   }
   return `${labelOf(child)} is signed with ${INSECURE[algorithm] ?? `algorithm ${algorithm}`}, which Go refuses`;
 }

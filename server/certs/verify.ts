@@ -1,6 +1,7 @@
 // The checks of crypto/tls/handshake_client.go and crypto/x509/verify.go, in their order.
 import type { Trust } from '@/lib/model/certificate';
 import { distinct, type Roots, readBundle, systemRootsMentioning } from './bundle';
+import { goRulesOf } from './go-rules';
 import { isValidFor, nameConstraintProblem } from './names';
 import { labelOf, type Parsed, parseCertificate } from './parse';
 import { type Fault, findPaths, ownFault, type Search, unusable } from './paths';
@@ -14,6 +15,8 @@ export interface ChainInput {
   caBundle: string | undefined;
   serverName: string;
   now: number;
+  /** The API server's gitVersion. */
+  version?: string;
 }
 
 export interface Verdict {
@@ -72,7 +75,7 @@ function bestPath(leaf: Parsed, serverName: string, search: Search): Parsed[] | 
 
   let firstProblem: string | undefined;
   for (const path of paths.sort((a, b) => endOf(b) - endOf(a))) {
-    const problem = pathProblem(path) ?? leafKeyProblem(leaf);
+    const problem = pathProblem(path) ?? leafKeyProblem(leaf, search.rules);
     if (!problem) return path;
     firstProblem ??= problem;
   }
@@ -80,8 +83,9 @@ function bestPath(leaf: Parsed, serverName: string, search: Search): Parsed[] | 
 }
 
 /** What the API server makes of a served chain. Never throws. */
-export function verifyChain({ chain, caBundle, serverName, now }: ChainInput): Verdict {
-  const roots = readBundle(caBundle);
+export function verifyChain({ chain, caBundle, serverName, now, version }: ChainInput): Verdict {
+  const rules = goRulesOf(version);
+  const roots = readBundle(caBundle, rules);
   if (roots.state === 'invalid') {
     const detail = roots.problem
       ? `Go cannot parse the certificate in the bundle: ${roots.problem}`
@@ -92,7 +96,7 @@ export function verifyChain({ chain, caBundle, serverName, now }: ChainInput): V
   // One bad certificate ends the handshake, even if no path needs it.
   const served: Parsed[] = [];
   for (const [index, der] of chain.entries()) {
-    const parsed = parseCertificate(der);
+    const parsed = parseCertificate(der, rules);
     if (typeof parsed === 'string')
       return refused(unusable(`Go cannot parse certificate ${index + 1} of the chain: ${parsed}`));
     const problem = oversizedKeyProblem(parsed);
@@ -104,6 +108,7 @@ export function verifyChain({ chain, caBundle, serverName, now }: ChainInput): V
 
   const search: Search = {
     now,
+    rules,
     intermediates: distinct(intermediates),
     rootsFor: roots.state === 'empty' ? systemRootsMentioning : () => roots.certificates,
     orphaned: (certificate) => orphanFault(certificate, roots),

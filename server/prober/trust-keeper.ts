@@ -14,6 +14,8 @@ export class TrustKeeper {
   private readonly chains = new Map<string, { chain: Buffer[]; seenAt: number; verifiedAt: number }>();
   private bundles = new Map<string, string | undefined>();
   private recheckAt = Infinity;
+  /** The API server's, as the verdicts were made. */
+  private version: string | undefined;
 
   constructor(
     private readonly journal: Journal,
@@ -62,10 +64,15 @@ export class TrustKeeper {
       dropped = this.chains.delete(id);
       this.journal.put(at, this.backend, 'chain', id, null);
     }
-    if (dropped || Date.now() >= this.recheckAt) this.verifyAll(at);
+    if (dropped || Date.now() >= this.recheckAt || this.version !== this.serverVersion) this.verifyAll(at);
+  }
+
+  private get serverVersion(): string | undefined {
+    return this.journal.fold.observer.entries.at(-1)?.value?.version;
   }
 
   private verifyAll(at: number): void {
+    this.version = this.serverVersion;
     this.recheckAt = Infinity;
     const wanted = new Set([...this.chains].flatMap(([id, { chain }]) => this.verify(at, id, chain)));
     for (const key of this.journal.table(this.backend, 'trust')?.keys() ?? []) {
@@ -75,7 +82,13 @@ export class TrustKeeper {
 
   private verify(at: number, id: string, chain: Buffer[]): string[] {
     return [...this.bundles].map(([bundleId, caBundle]) => {
-      const { trust, validUntil } = verifyChain({ chain, caBundle, serverName: this.serverName, now: Date.now() });
+      const { trust, validUntil } = verifyChain({
+        chain,
+        caBundle,
+        serverName: this.serverName,
+        now: Date.now(),
+        version: this.serverVersion,
+      });
       this.recheckAt = Math.min(this.recheckAt, validUntil);
       this.journal.put(at, this.backend, 'trust', trustKey(id, bundleId), trust);
       return trustKey(id, bundleId);

@@ -24,11 +24,6 @@ rules:
     resources: {{ toJson $resources }}
     verbs: [list, watch]
   {{- end }}
-  # Its UID tells one cluster's history from another's.
-  - apiGroups: [""]
-    resources: [namespaces]
-    resourceNames: [kube-system]
-    verbs: [get]
   # For sign-in. These are questions: nothing is stored.
   - apiGroups: [authentication.k8s.io]
     resources: [tokenreviews]
