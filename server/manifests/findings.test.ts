@@ -66,6 +66,7 @@ test.each([
   ],
   ['operator: NotIn', 'operator: Notin', 'f:65: '],
   ['name: policy', 'name: Policy', 'f:4: Service metadata.name'],
+  ['kind: Service', 'kind: service', 'f:2: this kind must be spelt Service.'],
   ['port: 443', 'port: "443"', 'f:10: Service spec.ports[0].port'],
   ['admissionregistration.k8s.io/v1', 'admissionregistration.k8s.io/v1beta1', 'f:50: Kubernetes serves'],
 ])('what the API server would refuse is an error with its line: %s', (from, to, message) => {

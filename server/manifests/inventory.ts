@@ -35,6 +35,28 @@ interface Contents {
 
 const WORKLOADS = { Deployment: deploymentOf, StatefulSet: statefulSetOf, DaemonSet: daemonSetOf };
 
+const KINDS_READ = [
+  ...Object.keys(WORKLOADS),
+  'ValidatingWebhookConfiguration',
+  'MutatingWebhookConfiguration',
+  'CustomResourceDefinition',
+  'APIService',
+  'Namespace',
+  'Service',
+  'PodDisruptionBudget',
+  'HorizontalPodAutoscaler',
+];
+
+/** An unknown kind is passed over, so one that is only misspelt would be too. */
+function refuseMisspeltKind({ object: { kind }, file, lineOf }: Manifest): void {
+  const letters = kind
+    .normalize('NFKC')
+    .replace(/[^a-z0-9]/gi, '')
+    .toLowerCase();
+  const meant = KINDS_READ.find((each) => each.toLowerCase() === letters);
+  if (meant && meant !== kind) throw new UserError(`${file}:${lineOf(['kind'])}: this kind must be spelt ${meant}.`);
+}
+
 function validate<Schema extends z.ZodType>(schema: Schema, { object, file, lineOf }: Manifest): z.output<Schema> {
   const { data, error } = schema.safeParse(object, {
     error: ({ input }) => (input === undefined ? 'it is missing' : undefined),
@@ -58,6 +80,7 @@ export class Inventory {
 
   add(manifest: Manifest): void {
     this.objects += 1;
+    refuseMisspeltKind(manifest);
     const { object, file, line, lineOf } = manifest;
     const { apiVersion, kind } = object;
     const declare = (declared: Declared[], path: (index: number) => PropertyKey[]): void => {
