@@ -1,4 +1,5 @@
 import { Backend, type Kind, LOCAL_PORT, LocalBackend, type LocalOptions } from '@/e2e/lab';
+import { CONTROL_PLANE } from '@/e2e/lab/control-plane';
 import { direct } from '@/server/certs/testing/pki';
 import {
   BOTH_ROUTES,
@@ -19,6 +20,12 @@ const replicated = { replicated: true };
 const local = (kind: Kind, options: LocalOptions = {}): Build =>
   on(kind, ({ sandbox, name }) => sandbox.local(name, { behaviour: FRESH, ...options }));
 
+/** A set-up that serves under one way of routing, and has no endpoint under the other. */
+const reachedBy = (routing: 'service' | 'endpoints', title: string, build: Build): Setup =>
+  CONTROL_PLANE.routesToEndpoints === (routing === 'endpoints')
+    ? healthy(title, build)
+    : down(title, 'no-ready-endpoints', REFUSED, build);
+
 const unready = { ...closed, conditions: { ready: false } };
 const terminating = { ready: false, serving: true, terminating: true };
 const addresses: Setup[] = [
@@ -31,7 +38,8 @@ const addresses: Setup[] = [
     local('validating', { endpoints: [{}, { ...closed, conditions: terminating }] }),
     replicated,
   ),
-  healthy(
+  reachedBy(
+    'service',
     'only a terminating endpoint, which still serves',
     local('validating', { endpoints: [{ conditions: terminating }] }),
   ),
@@ -56,10 +64,9 @@ const addresses: Setup[] = [
     REFUSED,
     local('mutating', { family: 'IPv6', endpoints: [closed] }),
   ),
-  down(
+  reachedBy(
+    'endpoints',
     'an IPv4 Service with only IPv6 endpoints',
-    'no-ready-endpoints',
-    REFUSED,
     local('validating', { family: 'IPv6', service: { ipFamilies: ['IPv4'] } }),
   ),
 ];

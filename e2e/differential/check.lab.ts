@@ -22,10 +22,12 @@ const RUNS: { via: Route; review: boolean }[] = [
   { via: 'port-forward', review: true },
 ];
 
-const ROUTING = CONTROL_PLANE.routesToEndpoints ? ['--routing', 'endpoints'] : [];
+if (CONTROL_PLANE.routesToEndpoints) process.env.HOOKLINE_ROUTING = 'endpoints';
+
 // Whether an answer is slow is not the question here, and on a busy machine any may be.
-const CHECK = ['check', '--json', '--stall', '10s', ...ROUTING];
+const CHECK = ['check', '--json', '--stall', '10s'];
 const BATCH = 64;
+const OVERLOADED = /too busy|not been (answered|checked) yet|port-forward to it|not probed yet/i;
 
 let cases: Case[];
 let truths: Truth[];
@@ -38,14 +40,14 @@ const targetsIn = (result?: Finished): Reported[] => JSON.parse(result?.stdout |
 
 /** In batches: most set-ups share three pods, which a busy machine cannot make answer all of them at once. */
 async function checkAll({ via, review }: (typeof RUNS)[number]): Promise<Reported[]> {
+  const check = async (ids: string[]): Promise<Reported[]> =>
+    targetsIn(await runHookline([...CHECK, '--via', via, review ? '--review' : '--no-review', ...ids]));
   const reported: Reported[] = [];
-  for (let start = 0; start < cases.length; start += BATCH) {
-    const ids = cases.slice(start, start + BATCH).map(({ target }) => target.id);
-    reported.push(
-      ...targetsIn(await runHookline([...CHECK, '--via', via, review ? '--review' : '--no-review', ...ids])),
-    );
-  }
-  return reported;
+  for (let start = 0; start < cases.length; start += BATCH)
+    reported.push(...(await check(cases.slice(start, start + BATCH).map(({ target }) => target.id))));
+  // Overloaded, Hookline rightly says that it cannot tell. Those alone get a second look.
+  const overloaded = reported.filter(({ status, evidence }) => status === 'unknown' && OVERLOADED.test(evidence));
+  return overloaded.length > 0 ? [...(await check(overloaded.map(({ id }) => id))), ...reported] : reported;
 }
 
 beforeAll(async () => {

@@ -46,7 +46,8 @@ const TABLE: Symptom[] = [
     step: 'service',
     says: 'it cannot route to this type of Service',
     fix: 'Give the webhook a Service with a cluster IP.',
-    seenBy: 'probes',
+    // It turns on a flag of the API server's, which we may not know.
+    seenBy: 'text',
   },
   {
     pattern: /no endpoints available|missingendpoints|endpointsnotfound/,

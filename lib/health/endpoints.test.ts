@@ -41,14 +41,27 @@ test.each([
     ['10.0.0.1:9443 in'],
   ],
   ['the other family alone gets no calls', [{ ports, endpoints: [at('fd00::1')] }], ['fd00::1:9443 out']],
-])('%s', (_name, slices, expected) => {
-  const endpoints = resolveEndpoints({ namespace: 'policy', port: 443 }, service, slices, new Map());
+  ['routed to endpoints, it does', [{ ports, endpoints: [at('fd00::1')] }], ['fd00::1:9443 in'], 'endpoints'],
+  [
+    'and a draining one never does',
+    [{ ports, endpoints: [at('10.0.0.1', draining)] }],
+    ['10.0.0.1:9443 out'],
+    'endpoints',
+  ],
+])('%s', (_name, slices, expected, routing = 'service') => {
+  const endpoints = resolveEndpoints({ namespace: 'policy', port: 443 }, service, slices, new Map(), routing);
   expect(
     [...endpoints.values()].map(({ host, port, inRotation }) => `${host}:${port} ${inRotation ? 'in' : 'out'}`),
   ).toEqual(expected);
 });
 
 test('a pod that no slice lists is there to be probed, on its named port', () => {
-  const endpoints = resolveEndpoints({ namespace: 'policy', port: 443 }, service, [], new Map([['a', pod('a')]]));
+  const endpoints = resolveEndpoints(
+    { namespace: 'policy', port: 443 },
+    service,
+    [],
+    new Map([['a', pod('a')]]),
+    'service',
+  );
   expect(endpoints.get('a')).toMatchObject({ host: '10.0.0.1', port: 9443, inRotation: false });
 });

@@ -1,4 +1,4 @@
-import type { Endpoint, Service } from '../model/facts';
+import type { Endpoint, Service, Sight } from '../model/facts';
 import { hostAndPort } from '../model/target';
 import type { Container, Pod, PortReference } from '../model/workload';
 
@@ -28,6 +28,7 @@ export function resolveEndpoints(
   service: Service,
   slices: Slice[],
   pods: ReadonlyMap<string, Pod>,
+  routing: Sight['routing'],
 ): Map<string, Endpoint> {
   const endpoints = new Map<string, Endpoint>();
   if (service.externalName) {
@@ -42,15 +43,16 @@ export function resolveEndpoints(
     const port = slice.ports.find(({ name }) => name === servicePort.name)?.port;
     return port === undefined ? [] : slice.endpoints.map((endpoint) => ({ ...endpoint, port }));
   });
-  // The API server dials the primary cluster IP, and kube-proxy keeps to its family.
-  const primary = service.clusterIp === 'None' ? undefined : service.clusterIp;
+  // The API server dials the primary cluster IP, and kube-proxy keeps to its family. Or it picks any ready endpoint.
+  const viaProxy = routing !== 'endpoints';
+  const primary = viaProxy && service.clusterIp !== 'None' ? service.clusterIp : undefined;
   const routable = (ip: string): boolean => !primary || ip.includes(':') === primary.includes(':');
   // With nothing ready, kube-proxy falls back on pods that are draining (proxy/topology.go).
-  const anyReady = listed.some((endpoint) => endpoint.ready && routable(endpoint.address));
+  const drains = viaProxy && !listed.some((endpoint) => endpoint.ready && routable(endpoint.address));
 
   for (const { address: host, port, ready, draining, pod } of listed) {
     const key = pod?.key ?? hostAndPort(host, port);
-    const inRotation = routable(host) && (anyReady ? ready : draining);
+    const inRotation = routable(host) && (drains ? draining : ready);
     const known = endpoints.get(key);
     // An endpoint can stand in two slices, while it moves or once for each family.
     if (known && (known.inRotation || !routable(host))) continue;

@@ -35,7 +35,8 @@ export class Backend {
   ) {
     this.id = backendId(address);
     const refresh = coalesced(() => this.refresh(probing.clock.now()));
-    this.follower = address.type === 'service' ? new ServiceFollower(address, pool, refresh) : undefined;
+    this.follower =
+      address.type === 'service' ? new ServiceFollower(address, probing.settings.routing, pool, refresh) : undefined;
     this.prober = new BackendProber(address, probing, {
       onSurprise: () => this.follower?.recheck(),
       onRightsChange: refresh,

@@ -36,6 +36,7 @@ export class ServiceFollower {
 
   constructor(
     private readonly address: ServiceAddress,
+    private readonly routing: Sight['routing'],
     private readonly pool: WatchPool,
     private readonly onChange: () => void,
   ) {}
@@ -71,6 +72,7 @@ export class ServiceFollower {
             service,
             slices.named(name).map(({ slice }) => slice),
             behind.pod,
+            this.routing,
           )
         : new Map(),
       sight: {
