@@ -104,9 +104,7 @@ function Clock({ recording, children }: { recording: RecordingInfo; children: Re
   };
   return (
     <PlayerContext value={player}>
-      <PlayheadContext value={iso(shown)}>
-        {landing ? <link rel="icon" href="/icons/unknown.svg" /> : children}
-      </PlayheadContext>
+      <PlayheadContext value={iso(shown)}>{!landing && children}</PlayheadContext>
     </PlayerContext>
   );
 }

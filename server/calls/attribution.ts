@@ -31,7 +31,17 @@ export function probesSawFailure({ history, target }: Omit<Candidate, 'forms'>, 
       .health.get(target.id)
       ?.between(from - target.timeoutSeconds * SECOND, now) ?? [];
   // A call that hangs is counted only when it is given up.
-  return stretches.some(({ end, value }) => isFailing(value.status) && !value.counted && (end >= from || value.waitMs));
+  return stretches.some(({ end, value }) => {
+    // A Service address that refused us before it ever answered was `unknown`, and the counters now bear it out.
+    const failed = (isFailing(value.status) && !value.counted) || value.code === 'service-unreachable';
+    return failed && (end >= from || value.waitMs);
+  });
+}
+
+/** A new target's first calls can fail before any probe is out. If others passed, that is over. */
+function startedBadly({ history, target }: Candidate, counts: Counts, since: number): boolean {
+  const isNew = !history.facts.tables.target.get(target.id)?.at(since);
+  return isNew && failedCalls(counts) > 0 && failedCalls(counts) < counts.total;
 }
 
 /** Divides the counts under one name among the targets that bear it. One is blamed only if no other can be at fault. */
@@ -56,7 +66,7 @@ export function attribute(counts: Counts, candidates: Candidate[], since: number
       candidate,
       {
         counts: suspects.includes(candidate) ? counts : { ...counts, errors: 0, failOpens: 0, unavailable: 0 },
-        explained: seen.includes(candidate),
+        explained: seen.includes(candidate) || startedBadly(candidate, counts, since),
         sharedWith:
           candidate === owner
             ? undefined

@@ -102,6 +102,22 @@ test('a failure that probes saw ends when they say so', () => {
   expect(facts()).toMatchObject([{ errors: 3, explained: true }]);
 });
 
+test('so does one that a Service address showed before it ever answered', () => {
+  const refused = { outcome: 'refused', unproven: 'backend' };
+  const world = World.healthy().at(16_000).probe('route', '', refused).at(17_000).probe('route', '', { outcome: 'ok' });
+  expect(start(world).read({ errors: 3 })).toBe('serving');
+});
+
+test.each([
+  [{ errors: 4, fast: 2 }, 'serving', 'degraded'],
+  [{ errors: 4 }, 'down', 'down'],
+])("a new target's first calls, %j, make it %s, and the same again %s", (calls, first, second) => {
+  const { read } = start(
+    World.healthy().at(1000).put('target', TARGET, null).at(16_000).put('target', TARGET, target()),
+  );
+  expect([read(calls), read(calls)]).toEqual([first, second]);
+});
+
 test.each([
   ['its pod is replaced', (world) => world.removePod('a')],
   ['it is reconfigured', (world) => world.change('target', TARGET, { timeoutSeconds: 30 })],
