@@ -59,7 +59,7 @@ function start(world = World.healthy()) {
     for (const [kind, amount] of Object.entries(calls)) server.counts[kind] += amount;
     const window = servers.take(server.counters, now, now);
     if (window) recorder.record(window, now, () => false);
-    return report().status;
+    return report()?.status;
   };
   read();
   const facts = () =>
