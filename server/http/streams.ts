@@ -67,7 +67,9 @@ export class Streams {
       this.dueAt = Infinity;
       const start = performance.now();
       this.send(this.clients);
-      this.restUntil = start + Math.min(BEAT_MS, Math.max(MIN_GAP_MS, (performance.now() - start) / TIME_SHARE));
+      const restMs = Math.min(BEAT_MS, Math.max(MIN_GAP_MS, (performance.now() - start) / TIME_SHARE));
+      // A quiet spell pays for one update, so that a failure does not wait behind a mere beat.
+      this.restUntil = Math.max(this.restUntil + restMs, start);
       this.sendWithin(BEAT_MS);
     }, dueAt - performance.now());
   }
