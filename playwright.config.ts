@@ -12,6 +12,8 @@ export default defineConfig({
   testMatch: '**/*.spec.ts',
   // The tests share one cluster, and each dashboard shows all of it.
   workers: 1,
+  // A machine that stalls makes real pods miss their probes. The report lists each test that needed this as flaky.
+  retries: 1,
   forbidOnly: process.env.CI === 'true',
   timeout: 180_000,
   expect: { timeout: 30_000 },

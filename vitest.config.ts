@@ -15,6 +15,8 @@ export default defineConfig({
           name: 'lab',
           include: ['e2e/**/*.lab.ts'],
           fileParallelism: false,
+          // A machine that stalls makes real pods miss their probes. The report names each test that needed this.
+          retry: 1,
           testTimeout: 180_000,
           hookTimeout: 240_000,
         },

@@ -6,7 +6,8 @@ import { DAY, MINUTE, SECOND } from '@/lib/text';
 
 const BACKENDS = 50;
 const ENDPOINTS_EACH = 4;
-const SPAN_MS = Number(process.env.MINUTES ?? 10) * MINUTE;
+/** The counters of passing calls are stored once in this time, so a shorter run would mislead. */
+const SPAN_MS = 10 * MINUTE;
 
 test('what 200 quiet endpoints add to the file @long', async ({ sandbox }) => {
   const targets = [];

@@ -8,4 +8,5 @@ export default defineConfig({
   testMatch: /bench\/[\w-]+\.ts$/,
   outputDir: '../../test-results',
   timeout: 0,
+  retries: 0,
 });

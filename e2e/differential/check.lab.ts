@@ -75,12 +75,11 @@ describe.each(setups.map((setup, index) => [setup.title, setup, index] as const)
     for (const error of truths[index]?.errors ?? []) expect(error).toMatch(setup.words ?? /^$/);
   });
 
-  test.runIf(setup.real === 'down' || setup.real === 'degraded')(
-    'its errors lead explain to it and to the cause',
-    () => {
+  if (setup.real === 'down' || setup.real === 'degraded') {
+    test('its errors lead explain to it and to the cause', () => {
       expectExplained(explanations, cases[index] ?? expect.fail(), truths[index]?.errors ?? []);
-    },
-  );
+    });
+  }
 
   test.each(RUNS.filter((run) => run.review || !setup.review))('check agrees via $via, review $review', (run) => {
     const reported = results.get(run)?.find(({ id }) => id === cases[index]?.target.id);
