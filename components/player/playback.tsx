@@ -1,7 +1,7 @@
 'use client';
 import { useQueryClient } from '@tanstack/react-query';
-import { usePathname, useRouter } from 'next/navigation';
-import { parseAsString, throttle, useQueryState } from 'nuqs';
+import { usePathname, useRouter, useSearchParams } from 'next/navigation';
+import { throttle } from 'nuqs';
 import { createContext, type ReactNode, use, useEffect, useEffectEvent, useRef, useState } from 'react';
 import { iso } from '@/lib/text';
 import type { Chapter, RecordingInfo } from '@/lib/wire/common';
@@ -49,7 +49,8 @@ const pageOf = (chapter: Chapter): string => withQuery('/rollout', { id: chapter
 /** The URL's `at` means what it does on a cluster: with it the screen stands still, and without it time runs. */
 function Clock({ recording, children }: { recording: RecordingInfo; children: ReactNode }): ReactNode {
   const [client, router, path] = [useQueryClient(), useRouter(), usePathname()];
-  const [id] = useQueryState('id', parseAsString);
+  // Not by nuqs, which follows a navigation a render late: the page would ask for a time before its rollout.
+  const id = useSearchParams().get('id');
   const [at, setAt] = useAt();
   const chapter = path === '/rollout' ? recording.chapters.find(({ rollout }) => rollout === id) : undefined;
   const range = timesOf(chapter ?? recording);

@@ -35,7 +35,10 @@ test.afterAll(() => stop());
 test('npm start with no kubeconfig leads to a playing rollout, calmly', async ({ page }) => {
   const errors: string[] = [];
   page.on('pageerror', (error) => errors.push(error.message));
-  page.on('console', (message) => message.type() === 'error' && errors.push(message.text()));
+  page.on(
+    'console',
+    (message) => message.type() === 'error' && errors.push(`${message.text()} ${message.location().url}`),
+  );
   const frames: string[] = [];
   page.on('request', (request) => /\/api\/v1\/(rollout|stream)\?/.test(request.url()) && frames.push(request.url()));
 
