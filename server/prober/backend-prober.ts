@@ -1,19 +1,13 @@
 import { type Right, SINGLE } from '@/lib/model/facts';
-import { NO_ENDPOINT, type Probe, probeKey } from '@/lib/model/probe';
-import { type Address, backendId, serverName, type Target, takesRequests } from '@/lib/model/target';
+import { type Probe, probeKey } from '@/lib/model/probe';
+import { type Address, backendId, serverName } from '@/lib/model/target';
 import { MINUTE, SECOND } from '@/lib/text';
-import type { Objects } from '@/server/collector/service-follower';
-import type { Declared } from '@/server/objects/targets';
 import { type Check, Checks } from './checks';
 import { Loop } from './loop';
 import type { Probing } from './probing';
 import { NO_RIGHT_TO_FORWARD } from './through-api';
 import { TrustKeeper } from './trust-keeper';
-
-interface Plan {
-  declared: Declared[];
-  objects: Objects;
-}
+import { isListening, type Plan, wantedChecks } from './wanted';
 
 interface Running {
   check: Check;
@@ -26,9 +20,6 @@ const BACK_OFF = { firstMs: 250, maxMs: 10 * SECOND };
 /** How long the answer to a review that someone asked for stays on the page. */
 const ASKED_REVIEW_MS = 5 * MINUTE;
 const PROXY_DENIED_MS = 10 * MINUTE;
-
-const isListening = (probe: Probe | undefined): boolean =>
-  probe?.outcome === 'ok' || probe?.outcome === 'wants-credentials';
 
 /** Keeps one backend's running probe loops equal to those that its targets and endpoints call for. */
 export class BackendProber {
@@ -163,61 +154,14 @@ export class BackendProber {
     if (this.plan) journal.put(at, this.id, 'pace', SINGLE, { intervalMs });
   }
 
-  private wanted({ declared, objects }: Plan, at: number): Map<string, () => Check> {
-    const { options, vantage, settings } = this.probing;
-    const targets = declared.map(({ target }) => target).filter((target) => options.wants?.(target) ?? true);
-    const callable = targets.filter((target) => takesRequests(target) && !target.dormant);
-    const reviewsOf = (target: Target): ReturnType<typeof options.reviews> =>
-      options.reviews(target) === 'never' && this.askedReviews.has(target.id)
-        ? 'until-answered'
-        : options.reviews(target);
-    const wanted = new Map<string, () => Check>();
-    let routable = false;
-    let faulty = false;
-    for (const [key, endpoint] of targets.length > 0 ? objects.endpoint : []) {
-      wanted.set(probeKey('tls', key), () => this.checks.tls(key, endpoint));
-      const tls = this.running.get(probeKey('tls', key))?.loop.latest;
-      const life = `${endpoint.host} ${endpoint.port} ${objects.pod.get(key)?.restarts} ${tls?.outcome}`;
-      if (endpoint.inRotation && tls) {
-        routable ||= isListening(tls);
-        faulty ||= !isListening(tls);
-      }
-      const { pod } = endpoint;
-      const confirmable = tls?.outcome === 'ok' || tls?.outcome === 'refused' || tls?.outcome === 'unreachable';
-      if (pod && endpoint.inRotation && confirmable && at - this.proxyDeniedAt > PROXY_DENIED_MS) {
-        wanted.set(probeKey('proxy', key), () => this.checks.proxy(key, { ...endpoint, pod }, life));
-      }
-      for (const target of tls?.outcome === 'ok' ? callable : []) {
-        wanted.set(probeKey('path', key, target.path), () => this.checks.path(key, endpoint, life, target));
-        const reviews = reviewsOf(target);
-        if (reviews === 'never') continue;
-        wanted.set(probeKey('review', key, target.id), () =>
-          this.checks.review(key, endpoint, life, target, reviews === 'always'),
-        );
-      }
-    }
-    // While a pod fails, the Service's address fails at random, and that would tell us nothing more.
-    const clusterIp = objects.service.get(SINGLE)?.clusterIp;
-    if (
-      routable &&
-      !faulty &&
-      clusterIp &&
-      clusterIp !== 'None' &&
-      vantage.via === 'direct' &&
-      settings.routing !== 'endpoints'
-    ) {
-      wanted.set(probeKey('route', NO_ENDPOINT), () => this.checks.route(clusterIp));
-    }
-    for (const target of targets.filter(({ api }) => api)) {
-      wanted.set(probeKey('discovery', NO_ENDPOINT, target.id), () => this.checks.discovery(target));
-    }
-    return wanted;
-  }
-
   /** `since` is when the cause of any new check arose, which may be a handshake that began a moment ago. */
   private reconcile(since: number): void {
     if (!this.plan || this.probing.isPaused) return;
-    const wanted = this.wanted(this.plan, since);
+    const wanted = wantedChecks(this.plan, this.checks, this.probing, {
+      handshakeOf: (endpoint) => this.running.get(probeKey('tls', endpoint))?.loop.latest,
+      askedReviews: this.askedReviews,
+      mayProxy: since - this.proxyDeniedAt > PROXY_DENIED_MS,
+    });
     for (const key of this.running.keys()) if (!wanted.has(key)) this.stop(since, key);
     for (const [key, build] of wanted) {
       const check = build();
