@@ -150,6 +150,12 @@ test('slow calls are a warning once they have come twice, and until they stop', 
 });
 
 describe('several API servers', () => {
+  test("a failure ends when calls pass on its server's successor", () => {
+    const { read, now } = start();
+    expect(read({ errors: 5 })).toBe('down');
+    expect(read({ fast: 1 }, new Process(now() + SECOND))).toBe('serving');
+  });
+
   test("another's old failures are no news, and a restarted one's all are", () => {
     const { read, facts, now } = start();
     expect(read({ errors: 1000 }, new Process(T0 - 2 * HOUR))).toBe('serving');

@@ -4,6 +4,8 @@ import { Counters, type Counts } from './counters';
 /** What one API server counted between two of our reads. */
 export interface Window {
   server: number;
+  /** When its process started, by our clock. */
+  bornAt: number;
   since: number;
   at: number;
   counts: ReadonlyMap<string, Counts>;
@@ -31,7 +33,7 @@ export class Servers {
     this.last.set(startedAt, { at, read: ++this.reads, counters });
     this.readAt = at;
     const counts = before && counters.since(before.counters);
-    return before && counts && { server: startedAt, since: before.at, at, counts };
+    return before && counts && { server: startedAt, bornAt, since: before.at, at, counts };
   }
 
   /** After a time in which we saw nothing, so that its failures are not taken for present ones. */

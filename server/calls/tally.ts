@@ -34,7 +34,7 @@ export class Tally {
 
   constructor(private readonly put: (at: number, calls: Calls | null) => void) {}
 
-  take({ server, since, at }: Omit<Window, 'counts'>, share: Share, now: Circumstances): void {
+  take({ server, bornAt, since, at }: Omit<Window, 'counts'>, share: Share, now: Circumstances): void {
     const window: Batch = { ...share, since, at };
     const { written } = this;
     if (failedCalls(share.counts) > 0) {
@@ -50,6 +50,8 @@ export class Tally {
 
     const called = share.counts.total > 0;
     if (called) this.failingOn.delete(server);
+    // It may be the failing one, restarted, whose old process will never pass a call again.
+    if (called && written && bornAt > written.calls.since) this.failingOn.clear();
     if (written && this.failingOn.size > 0) {
       if (at - written.at < HOLD_MS && !now.isOvertaken(written.calls.since)) {
         if (called) this.batch = join(this.batch, window);
