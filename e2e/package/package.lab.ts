@@ -64,7 +64,7 @@ describe.for([
       [['wait', target.id], 'serving'],
       [['watch', 'deployment/webhook', '-n', sandbox.namespace, '--json', '--', 'true'], '"verdict": "clean"'],
       [['lint', '-'], '1 target in 1 object', JSON.stringify(target.manifest)],
-      [['explain', '--json', `failed calling webhook "${target.id.split('/')[2]}": EOF`], target.id],
+      [['explain', '--json', `admission webhook "${target.id.split('/')[2]}" denied the request: no`], target.id],
       [['docs'], 'cert-expired'],
     ];
     for (const [args, words, input] of commands) {

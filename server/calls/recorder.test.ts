@@ -153,7 +153,9 @@ describe('several API servers', () => {
   test("a failure ends when calls pass on its server's successor", () => {
     const { read, now } = start();
     expect(read({ errors: 5 })).toBe('down');
-    expect(read({ fast: 1 }, new Process(now() + SECOND))).toBe('serving');
+    const successor = new Process(now() + SECOND);
+    expect(read({}, new Process(T0 - 2 * HOUR))).toBe('down');
+    expect(read({ fast: 1 }, successor)).toBe('serving');
   });
 
   test("another's old failures are no news, and a restarted one's all are", () => {

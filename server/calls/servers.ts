@@ -18,7 +18,7 @@ const STALE = { reads: 8, ms: 4 * MINUTE };
 export class Servers {
   private readonly last = new Map<number, { at: number; read: number; counters: Counters }>();
   private reads = 0;
-  private readAt: number | undefined;
+  private firstReadAt: number | undefined;
 
   /** Undefined for a reading that can only serve as a baseline. `serverTime` is the API server's own clock. */
   take(counters: Counters, at: number, serverTime: number): Window | undefined {
@@ -28,10 +28,11 @@ export class Servers {
       if (this.reads - last.read >= STALE.reads && at - last.at > STALE.ms) this.last.delete(server);
     }
     const bornAt = at - Math.max(0, serverTime - startedAt);
-    const isNewborn = this.readAt !== undefined && bornAt >= this.readAt;
+    // All that it has counted is news if it started while we were reading, though others were read since.
+    const isNewborn = bornAt >= Math.max(this.firstReadAt ?? Infinity, at - STALE.ms);
     const before = this.last.get(startedAt) ?? (isNewborn ? { at: bornAt, counters: new Counters() } : undefined);
     this.last.set(startedAt, { at, read: ++this.reads, counters });
-    this.readAt = at;
+    this.firstReadAt ??= at;
     const counts = before && counters.since(before.counters);
     return before && counts && { server: startedAt, bornAt, since: before.at, at, counts };
   }
@@ -39,6 +40,6 @@ export class Servers {
   /** After a time in which we saw nothing, so that its failures are not taken for present ones. */
   forget(): void {
     this.last.clear();
-    this.readAt = undefined;
+    this.firstReadAt = undefined;
   }
 }
