@@ -10,6 +10,7 @@ import { Timestamp } from '../time/time';
 import { useTime } from '../time/use-time';
 import { Badge, type Look } from '../ui/badge';
 import { Button } from '../ui/button';
+import { PopoverPanel } from '../ui/popover';
 
 const STEPS_BACK = [MINUTE, 15 * MINUTE, 6 * HOUR, DAY];
 
@@ -100,15 +101,9 @@ export function MomentControl(): ReactNode {
           <ChevronDown aria-hidden className="size-3.5 text-muted" />
         </Button>
       </Popover.Trigger>
-      <Popover.Content
-        aria-label="Go to a time"
-        align="end"
-        sideOffset={6}
-        collisionPadding={8}
-        className="z-40 w-84 rounded-lg border bg-surface p-4 shadow-lg"
-      >
+      <PopoverPanel label="Go to a time" className="w-84">
         {meta && <MomentForm shown={meta.at} since={meta.history?.since} go={go} />}
-      </Popover.Content>
+      </PopoverPanel>
     </Popover.Root>
   );
 }

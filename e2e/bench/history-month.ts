@@ -3,6 +3,7 @@ import { seededData } from '@/e2e/history/seeded';
 import { serveHookline } from '@/e2e/lab';
 import { test } from '@/e2e/lab/playwright';
 import { DAY, HOUR, iso, MINUTE } from '@/lib/text';
+import { percentile } from './support/figures';
 
 const SCALE = Number(process.env.SCALE ?? 1);
 const SHAPE = { days: 30, backends: 100, rollouts: 1000 * SCALE, disruptions: 1000 * SCALE };
@@ -62,11 +63,10 @@ test('start-up and every page, with a month of history', async ({ sandbox }) => 
       wall.push(Math.round(performance.now() - wallBefore));
       cpu.push(Math.round(cpuMs(hookline) - cpuBefore));
     }
-    const median = (values) => values.toSorted((a, b) => a - b)[SAMPLES >> 1];
     table[name] = {
-      'median ms': median(wall),
+      'median ms': percentile(wall, 0.5),
       'worst ms': Math.max(...wall),
-      'median CPU': median(cpu),
+      'median CPU': percentile(cpu, 0.5),
       'worst CPU': Math.max(...cpu),
     };
   }
