@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { BACKEND, T0, TARGET, target, type World } from '../testing/world';
+import { Fold } from '../fold/fold';
+import { BACKEND, T0, TARGET, target, World } from '../testing/world';
 import { MINUTE } from '../text';
 import { episodesOf } from './episodes';
 import { create, finish, OWNER, ready, replace, revise, start, terminate } from './testing/acts';
@@ -78,4 +79,18 @@ test.each(table)('%s', (_name, act, expected) => {
       ({ kind, start, end, cut }) => `${kind} ${start - T0}-${end ? end - T0 : 'running'}${cut ? ` ${cut}` : ''}`,
     ),
   ).toEqual(expected);
+});
+
+test.each([
+  ['in the second in which Hookline started', 0, ['install 400']],
+  ['later', 3000, ['install 3000']],
+  ['before that second', -1000, []],
+])('a workload that is found whole, and was created %s', (_name, createdMs, expected) => {
+  const installed = World.healthy().change('workload', OWNER, { createdAt: T0 + createdMs });
+  const observations = installed.observations.map((each) => ({
+    ...each,
+    at: T0 + (each.kind === 'observer' ? 400 : 8000),
+  }));
+  const history = new Fold(T0 + 200).apply(observations).backends.get(BACKEND);
+  expect(episodesOf(history, T0 + MINUTE).map(({ kind, start }) => `${kind} ${start - T0}`)).toEqual(expected);
 });

@@ -106,8 +106,9 @@ function firstSighting(history: BackendHistory, at: number, progress: Progress, 
   const pods = [...pod.at(at).values()];
   const bornAt = Math.min(...(workloads.length > 0 ? workloads : pods).map(({ createdAt }) => createdAt));
   const oneRevision = new Set(pods.map(({ revision }) => revision)).size <= owners.length;
-  // Kubernetes cuts its times to whole seconds.
-  const bornInSight = history.observer.at(Math.min(at, bornAt + SECOND))?.state === 'live' && bornAt >= history.floor;
+  // Kubernetes cuts its times to whole seconds, so a birth may lie up to a second after its date.
+  const watching = history.observer.entryAt(Math.min(at, bornAt + SECOND));
+  const bornInSight = watching?.value?.state === 'live' && bornAt + SECOND > history.floor;
   const neverReady = pods.every(({ reached, terminating }) => reached.ready === undefined && !terminating);
   if (
     Number.isFinite(bornAt) &&
@@ -115,7 +116,7 @@ function firstSighting(history: BackendHistory, at: number, progress: Progress, 
     oneRevision &&
     (bornInSight || (neverReady && !progress.steady))
   ) {
-    return { kind: 'install', start: bornInSight ? Math.min(at, bornAt) : at, owners, late: false };
+    return { kind: 'install', start: bornInSight ? Math.min(at, Math.max(bornAt, watching.at)) : at, owners, late: false };
   }
   if (progress.steady) return undefined;
   return oneRevision
