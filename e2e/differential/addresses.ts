@@ -20,14 +20,12 @@ const replicated = { replicated: true };
 const local = (kind: Kind, options: LocalOptions = {}): Build =>
   on(kind, ({ sandbox, name }) => sandbox.local(name, { behaviour: FRESH, ...options }));
 
-/** A set-up that serves under one way of routing, and has no endpoint under the other. */
-const reachedBy = (routing: 'service' | 'endpoints', title: string, build: Build): Setup =>
-  CONTROL_PLANE.routesToEndpoints === (routing === 'endpoints')
-    ? healthy(title, build)
-    : down(title, 'no-ready-endpoints', REFUSED, build);
-
 const unready = { ...closed, conditions: { ready: false } };
 const terminating = { ready: false, serving: true, terminating: true };
+const DRAINING = 'only a terminating endpoint, which still serves';
+const draining = local('validating', { endpoints: [{ conditions: terminating }] });
+const OTHER_FAMILY = 'an IPv4 Service with only IPv6 endpoints';
+const otherFamily = local('validating', { family: 'IPv6', service: { ipFamilies: ['IPv4'] } });
 const addresses: Setup[] = [
   healthy('a Service with no selector', local('validating')),
   healthy('three slices', local('mutating', { endpoints: [{}, {}, {}] }), replicated),
@@ -37,11 +35,6 @@ const addresses: Setup[] = [
     'a broken endpoint that is terminating, beside a good one',
     local('validating', { endpoints: [{}, { ...closed, conditions: terminating }] }),
     replicated,
-  ),
-  reachedBy(
-    'service',
-    'only a terminating endpoint, which still serves',
-    local('validating', { endpoints: [{ conditions: terminating }] }),
   ),
   degraded(
     'two slices, one of them closed',
@@ -64,11 +57,15 @@ const addresses: Setup[] = [
     REFUSED,
     local('mutating', { family: 'IPv6', endpoints: [closed] }),
   ),
-  reachedBy(
-    'endpoints',
-    'an IPv4 Service with only IPv6 endpoints',
-    local('validating', { family: 'IPv6', service: { ipFamilies: ['IPv4'] } }),
-  ),
+  ...(CONTROL_PLANE.routesToEndpoints
+    ? [
+        down(DRAINING, 'no-ready-endpoints', REFUSED, draining, { byRouting: true }),
+        healthy(OTHER_FAMILY, otherFamily, { byRouting: true }),
+      ]
+    : [
+        healthy(DRAINING, draining, { byRouting: true }),
+        down(OTHER_FAMILY, 'no-ready-endpoints', REFUSED, otherFamily, { byRouting: true }),
+      ]),
 ];
 
 export const LOOPBACK_URL = 'a URL on the API server’s loopback';

@@ -6,7 +6,6 @@ import { discoveryError } from '@/e2e/triage/discovery-error';
 import { type Explanations, expectExplained, explainAll } from '@/e2e/triage/real-errors';
 import { LOOPBACK_URL } from './addresses';
 import { type Case, install, measureAll, settle, setups, type Truth } from './cases';
-import { HEADLESS } from './routing';
 import type { Route } from './setup';
 
 interface Reported {
@@ -21,8 +20,6 @@ const RUNS: { via: Route; review: boolean }[] = [
   { via: 'direct', review: true },
   { via: 'port-forward', review: true },
 ];
-
-if (CONTROL_PLANE.routesToEndpoints) process.env.HOOKLINE_ROUTING = 'endpoints';
 
 // Whether an answer is slow is not the question here, and on a busy machine any may be.
 const CHECK = ['check', '--json', '--stall', '10s'];
@@ -89,7 +86,7 @@ describe.each(setups.map((setup, index) => [setup.title, setup, index] as const)
       evidence: reported?.evidence,
       hookline: alarms.map(({ code, severity, summary }) => `${severity} ${code}: ${summary}`),
     });
-    const blind = setup.blind?.includes(run.via);
+    const blind = setup.byRouting || setup.blind?.includes(run.via);
     expect(reported?.status, evidence).toBe(blind ? 'unknown' : truths[index]?.status);
 
     // The root cause, once. Where calls fail, warnings of what else is amiss are fair; where they pass, none is.
@@ -107,12 +104,13 @@ describe.each(setups.map((setup, index) => [setup.title, setup, index] as const)
   });
 });
 
-test.skipIf(CONTROL_PLANE.routesToEndpoints)(
-  'told how the API server routes, it knows that a headless Service fails',
-  async () => {
-    const [reported] = targetsIn(await runHookline([...CHECK, '--routing', 'service', targetOf(HEADLESS).id]));
-    expect(reported?.status).toBe('down');
-    expect(reported?.findings[0]).toMatchObject({ code: 'service-unsupported', severity: 'critical' });
+test.each(setups.filter(({ byRouting }) => byRouting))(
+  'told how the API server routes, it is right about $title',
+  async (setup) => {
+    const routing = CONTROL_PLANE.routesToEndpoints ? 'endpoints' : 'service';
+    const [reported] = targetsIn(await runHookline([...CHECK, '--routing', routing, targetOf(setup.title).id]));
+    expect(reported?.status).toBe(setup.real);
+    expect(reported?.findings.find(({ severity }) => severity !== 'advice')?.code).toBe(setup.code);
   },
 );
 

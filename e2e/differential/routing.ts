@@ -12,7 +12,6 @@ import {
 } from '@/e2e/lab';
 import { CONTROL_PLANE } from '@/e2e/lab/control-plane';
 import {
-  BOTH_ROUTES,
   type Build,
   degraded,
   down,
@@ -29,6 +28,7 @@ import {
 } from './setup';
 
 const NO_SERVICE = /service "[^"]+" not found/;
+const UNSUPPORTED = /unsupported service type/;
 const closed = { transport: 'closed' } as const;
 const replicated = { replicated: true };
 const byName = { ports: [{ name: 'https', port: 443, targetPort: 'https' }] };
@@ -49,7 +49,7 @@ function twoWorkloads(second: PodOptions): Build {
   });
 }
 
-function externalName(kind: Kind, { resolves }: { resolves: boolean }): Build {
+function external(kind: Kind, { resolves } = { resolves: true }): Build {
   return on(
     kind,
     async ({ sandbox, name }) => {
@@ -72,7 +72,8 @@ async function behindFirewall({ sandbox, name }: Site, from: 'node' | 'hookline'
   return backend;
 }
 
-export const HEADLESS = 'a headless Service';
+const HEADLESS = 'a headless Service';
+const byRouting = { byRouting: true };
 const headless = inPod('validating', { service: { clusterIP: 'None' } });
 const services: Setup[] = [
   down('no Service', 'service-missing', NO_SERVICE, inPod('validating', { service: false })),
@@ -108,28 +109,25 @@ const services: Setup[] = [
     UNAVAILABLE,
     inPod('apiservice', {}, { port: 8443 }),
   ),
-  // It works only with --enable-aggregator-routing, and Hookline cannot read the API server's flags.
   CONTROL_PLANE.routesToEndpoints
-    ? healthy(HEADLESS, headless)
-    : down(HEADLESS, 'service-unsupported', /ClusterIP "None"/, headless, {
-        blind: BOTH_ROUTES,
-        tolerated: ['service-unsupported'],
-      }),
+    ? healthy(HEADLESS, headless, byRouting)
+    : down(HEADLESS, 'service-unsupported', /ClusterIP "None"/, headless, byRouting),
   healthy('a NodePort Service', inPod('mutating', { service: { type: 'NodePort' } })),
-  ...[
-    healthy('an ExternalName Service', externalName('validating', { resolves: true })),
-    healthy('an APIService behind an ExternalName', externalName('apiservice', { resolves: true })),
-    down(
-      'an ExternalName that does not resolve',
-      'name-unresolved',
-      /lookup/,
-      externalName('validating', { resolves: false }),
-    ),
-  ].map((setup) =>
-    CONTROL_PLANE.routesToEndpoints
-      ? down(setup.title, 'service-unsupported', /unsupported service type|service unavailable/, setup.build)
-      : setup,
-  ),
+  ...(CONTROL_PLANE.routesToEndpoints
+    ? [
+        down('an ExternalName Service', 'service-unsupported', UNSUPPORTED, external('validating'), byRouting),
+        down('an APIService behind an ExternalName', 'discovery-failing', UNAVAILABLE, external('apiservice')),
+      ]
+    : [
+        healthy('an ExternalName Service', external('validating'), byRouting),
+        healthy('an APIService behind an ExternalName', external('apiservice')),
+        down(
+          'an ExternalName that does not resolve',
+          'name-unresolved',
+          /lookup/,
+          external('validating', { resolves: false }),
+        ),
+      ]),
 ];
 
 const pods: Setup[] = [

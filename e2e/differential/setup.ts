@@ -31,6 +31,8 @@ export interface Setup {
   review?: boolean;
   /** The routes by which Hookline cannot know, and must say `unknown`. */
   blind?: Route[];
+  /** Whether calls pass turns on --enable-aggregator-routing, so it is `unknown` until Hookline is told. */
+  byRouting?: boolean;
   /** It has several endpoints, so that it takes many calls to meet them all. */
   replicated?: boolean;
 }

@@ -48,10 +48,30 @@ test.each([
     ['10.0.0.1:9443 out'],
     'endpoints',
   ],
+  [
+    'untold, a draining one is in doubt',
+    [{ ports, endpoints: [at('10.0.0.1', draining)] }],
+    ['10.0.0.1:9443 terminating'],
+    'unknown',
+  ],
+  [
+    'and so is the other family alone',
+    [{ ports, endpoints: [at('fd00::1')] }],
+    ['fd00::1:9443 other-family'],
+    'unknown',
+  ],
+  [
+    'but no ready one',
+    [{ ports, endpoints: [at('10.0.0.1'), at('fd00::1')] }],
+    ['10.0.0.1:9443 in', 'fd00::1:9443 out'],
+    'unknown',
+  ],
 ])('%s', (_name, slices, expected, routing = 'service') => {
   const endpoints = resolveEndpoints({ namespace: 'policy', port: 443 }, service, slices, new Map(), routing);
   expect(
-    [...endpoints.values()].map(({ host, port, inRotation }) => `${host}:${port} ${inRotation ? 'in' : 'out'}`),
+    [...endpoints.values()].map(
+      ({ host, port, inRotation, contingent }) => `${host}:${port} ${contingent ?? (inRotation ? 'in' : 'out')}`,
+    ),
   ).toEqual(expected);
 });
 

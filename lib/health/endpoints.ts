@@ -44,11 +44,14 @@ export function resolveEndpoints(
     return port === undefined ? [] : slice.endpoints.map((endpoint) => ({ ...endpoint, port }));
   });
   // The API server dials the primary cluster IP, and kube-proxy keeps to its family. Or it picks any ready endpoint.
-  const viaProxy = routing !== 'endpoints';
-  const primary = viaProxy && service.clusterIp !== 'None' ? service.clusterIp : undefined;
-  const routable = (ip: string): boolean => !primary || ip.includes(':') === primary.includes(':');
+  const primary = service.clusterIp === 'None' ? undefined : service.clusterIp;
+  const inFamily = (ip: string): boolean => !primary || ip.includes(':') === primary.includes(':');
+  const foreign = listed.some(({ ready }) => ready) && !listed.some((each) => inFamily(each.address));
+  const viaProxy = routing === 'service' || (routing === 'unknown' && !foreign);
+  const routable = (ip: string): boolean => !viaProxy || inFamily(ip);
   // With nothing ready, kube-proxy falls back on pods that are draining (proxy/topology.go).
   const drains = viaProxy && !listed.some((endpoint) => endpoint.ready && routable(endpoint.address));
+  const doubt = drains ? 'terminating' : foreign ? 'other-family' : undefined;
 
   for (const { address: host, port, ready, draining, pod } of listed) {
     const key = pod?.key ?? hostAndPort(host, port);
@@ -56,7 +59,14 @@ export function resolveEndpoints(
     const known = endpoints.get(key);
     // An endpoint can stand in two slices, while it moves or once for each family.
     if (known && (known.inRotation || !routable(host))) continue;
-    endpoints.set(key, { host, port, inRotation, pod: pod && { namespace: pod.namespace, name: pod.name } });
+    const contingent = inRotation && routing === 'unknown' ? doubt : undefined;
+    endpoints.set(key, {
+      host,
+      port,
+      inRotation,
+      contingent,
+      pod: pod && { namespace: pod.namespace, name: pod.name },
+    });
   }
   for (const [key, pod] of pods) {
     const host = pod.ips.find(routable);

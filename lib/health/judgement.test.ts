@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { SINGLE, trustKey } from '../model/facts';
-import { admission, TARGET, World } from '../testing/world';
+import { admission, T0, TARGET, World } from '../testing/world';
 
 const both = (world, probe) => world.probe('tls', 'a', probe).probe('tls', 'b', probe);
 const byForward = (world) => world.change('sight', SINGLE, { via: 'port-forward', inside: false });
@@ -24,6 +24,11 @@ function check(arrange, status, code) {
   const [target] = world.view('targets').targets;
   expect([target.status, target.findings[0]?.code]).toEqual([status, code]);
 }
+
+const external = (world: World, writtenAt = T0) =>
+  world.change('service', SINGLE, { externalName: 'hooks.example.com', provenance: { writtenAt } });
+const draining = (world: World) => world.removePod('b').change('endpoint', 'a', { contingent: 'terminating' });
+const called = (world: World) => world.put('calls', TARGET, calls({ since: T0, failingReads: 0 }));
 
 describe('what fails calls', () => {
   test.each([
@@ -150,10 +155,39 @@ describe('what we cannot see is neither green nor an alarm', () => {
     [
       'a headless Service under unknown routing',
       (w) => w.change('service', SINGLE, { clusterIp: 'None' }),
-      'service-unsupported',
+      'routing-unknown',
+    ],
+    ['an ExternalName under unknown routing', external, 'routing-unknown'],
+    ['only draining pods under unknown routing', draining, 'routing-unknown'],
+    [
+      'calls that passed before the Service became an ExternalName',
+      (w) => external(called(w), T0 + 1),
+      'routing-unknown',
     ],
   ])('%s', (_name, arrange, code) => check(arrange, 'unknown', code));
 });
+
+test.each([
+  ['an ExternalName whose real calls pass', (w) => external(called(w)), 'serving'],
+  [
+    'an ExternalName, with routing by Service',
+    (w) => external(w).change('sight', SINGLE, { routing: 'service' }),
+    'serving',
+  ],
+  [
+    'draining pods, with routing by Service',
+    (w) => draining(w).change('sight', SINGLE, { routing: 'service' }),
+    'serving',
+  ],
+  [
+    'a headless Service whose pods refuse',
+    (w) => w.change('service', SINGLE, { clusterIp: 'None' }).refuses('a').refuses('b'),
+    'down',
+    'ready-not-serving',
+  ],
+])('how the API server routes is settled, or does not matter: %s', (_name, arrange, status, code?) =>
+  check(arrange, status, code),
+);
 
 test('while the API server is away, the last state shows as stale and is not green overall', () => {
   const view = World.healthy().at(5000).observer('stale').at(6000).refuses('a').at(9000).view('targets');

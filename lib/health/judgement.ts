@@ -63,7 +63,8 @@ function depthOf({ depth }: Health): number {
 
 /** What a call would meet. Evidence from real calls is laid over what the probes predict. */
 export function healthIfCalled(state: BackendState, target: Target, answers: ReadonlyMap<string, Answer>): Health {
-  const probed = beforeDialling(state, target) ?? withRoute(state, acrossEndpoints(state, answers));
+  const probed =
+    beforeDialling(state, target) ?? withRouting(state, target, withRoute(state, acrossEndpoints(state, answers)));
   return withSample(state, target, withCalls(state.calls.get(target.id), withDiscovery(state, target, probed)));
 }
 
@@ -88,8 +89,8 @@ function beforeDialling(state: BackendState, { address, bundle }: Target): Healt
   if (![...state.endpoint.values()].some(({ inRotation }) => inRotation)) {
     return down('no-ready-endpoints', 'no endpoint is ready');
   }
-  if (service.clusterIp !== 'None' || sight.routing === 'endpoints') return undefined;
-  return (sight.routing === 'service' ? down : unknown)('service-unsupported', 'the Service is headless');
+  const unroutable = service.clusterIp === 'None' && sight.routing === 'service';
+  return unroutable ? down('service-unsupported', 'the Service is headless') : undefined;
 }
 
 function acrossEndpoints(state: BackendState, answers: ReadonlyMap<string, Answer>): Health {
@@ -118,6 +119,24 @@ function withRoute(state: BackendState, health: Health): Health {
   if (!route.unproven) return { status: 'degraded', ...fault, waitMs: route.waitMs };
   // Silence from an address that never answered is what a host with no route to Services hears.
   return route.outcome === 'unreachable' ? health : { status: 'unknown', ...fault };
+}
+
+/** Some calls pass only with --enable-aggregator-routing and some only without, and no API reveals that flag. */
+function withRouting(state: BackendState, target: Target, health: Health): Health {
+  const service = state.service.get(SINGLE);
+  if (health.status !== 'serving' || !service || state.sight.get(SINGLE)?.routing !== 'unknown') return health;
+  const doubt = (what: string, needs: string): Health =>
+    unknown('routing-unknown', `${what}, which an API server calls only ${needs} --enable-aggregator-routing`);
+  const contingent = [...state.endpoint.values()].find((endpoint) => endpoint.contingent)?.contingent;
+  if (contingent === 'terminating') return doubt('it has only terminating endpoints', 'without');
+  if (contingent) return doubt("it has only endpoints outside its Service's IP family", 'with');
+  if (!service.externalName && service.clusterIp !== 'None') return health;
+  const calls = state.calls.get(target.id);
+  const passed = calls && !calls.sharedWith && calls.total > 0 && failedCalls(calls) === 0;
+  if (passed && calls.since >= (service.provenance?.writtenAt ?? 0)) return health;
+  return service.externalName
+    ? doubt('its Service is an ExternalName', 'without')
+    : doubt('its Service is headless', 'with');
 }
 
 function withDiscovery(state: BackendState, target: Target, health: Health): Health {
@@ -155,7 +174,7 @@ export function isSlow(calls: Calls, { timeoutSeconds }: Target): boolean {
 }
 
 function withCalls(calls: Calls | undefined, health: Health): Health {
-  if (!calls || calls.explained || isFailing(health.status) || failedCalls(calls) === 0) return health;
+  if (!calls || calls.explained || calls.over || isFailing(health.status) || failedCalls(calls) === 0) return health;
   if (calls.sharedWith) return unknown('name-shared', 'the API server counts failed calls under a name that it shares');
   const counted: Health = {
     status: failedCalls(calls) >= calls.total * NEARLY_ALL ? 'down' : 'degraded',

@@ -24,6 +24,12 @@ const Observer = z.object({
 });
 export type Observer = z.infer<typeof Observer>;
 
+/** 34, of the API server's "v1.34.3-gke.1". */
+export function minorOf(version: string | undefined): number | undefined {
+  const minor = /^v?1\.(\d+)/.exec(version ?? '')?.[1];
+  return minor === undefined ? undefined : Number(minor);
+}
+
 const ApiResource = z.object({
   name: z.string(),
   kind: z.string(),
@@ -93,6 +99,8 @@ const Endpoint = z.object({
   pod: z.object({ namespace: z.string(), name: z.string() }).optional(),
   /** New connections to the backend can land here. */
   inRotation: z.boolean(),
+  /** Set while the API server's routing is unknown and decides it: why only one of the two ways leads here. */
+  contingent: z.enum(['terminating', 'other-family']).optional(),
 });
 export type Endpoint = z.infer<typeof Endpoint>;
 
@@ -119,6 +127,8 @@ const Calls = z.object({
   slowMs: z.object({ above: z.number(), atMost: z.number().optional() }).optional(),
   /** Our probes saw a failure in this stretch too, and time it better. */
   explained: z.boolean(),
+  /** They were a new target's first calls, and others passed: they count, but are taken to be over. */
+  over: z.boolean().optional(),
   /** How many reads in a row, this one included, found new failures. */
   failingReads: z.number(),
   /** Other targets of the same name, to which these counts may belong just as well. */

@@ -1,5 +1,6 @@
 // JSON Lines: a header, a line for each observation, and a last line that counts them.
 import { z } from 'zod';
+import { parseJson } from '../json';
 import { BACKEND_FACTS, CLUSTER, CLUSTER_FACTS, type Observation } from '../model/facts';
 import { backendId } from '../model/target';
 import { Chapter, RecordingInfo } from '../wire/common';
@@ -77,14 +78,6 @@ function shapeFault(value: unknown, depth = 1): string | undefined {
     if (fault) return fault;
   }
   return undefined;
-}
-
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }
 
 /** Goes through the text a line at a time, so that a fault early on costs no more than its own line. */

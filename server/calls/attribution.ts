@@ -15,6 +15,7 @@ export interface Candidate {
 export interface Share {
   counts: Counts;
   explained: boolean;
+  over?: true;
   /** The other targets to which these counts may belong. */
   sharedWith?: string[];
 }
@@ -66,7 +67,8 @@ export function attribute(counts: Counts, candidates: Candidate[], since: number
       candidate,
       {
         counts: suspects.includes(candidate) ? counts : { ...counts, errors: 0, failOpens: 0, unavailable: 0 },
-        explained: seen.includes(candidate) || startedBadly(candidate, counts, since),
+        explained: seen.includes(candidate),
+        over: startedBadly(candidate, counts, since) || undefined,
         sharedWith:
           candidate === owner
             ? undefined

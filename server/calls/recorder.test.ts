@@ -48,12 +48,13 @@ function start(world = World.healthy()) {
   const journal = new Journal(world.fold());
   const [servers, recorder, usual] = [new Servers(), new Recorder(journal), new Process()];
   let now = T0 + 10 * SECOND;
-  const report = (id = TARGET) =>
+  const view = (name, query = {}) =>
     render(
       foldSource(journal.fold, () => now),
-      'targets',
-      {},
-    ).targets.find((each) => each.id === id);
+      name,
+      query,
+    );
+  const report = (id = TARGET) => view('targets').targets.find((each) => each.id === id);
   const read = (calls = {}, server = usual, afterMs = 5 * SECOND) => {
     now += afterMs;
     for (const [kind, amount] of Object.entries(calls)) server.counts[kind] += amount;
@@ -67,7 +68,7 @@ function start(world = World.healthy()) {
       .table(BACKEND, 'calls')
       .get(TARGET)
       ?.entries.flatMap(({ value }) => value ?? []) ?? [];
-  return { read, report, facts, now: () => now, codes: (id) => report(id).findings.map(({ code }) => code) };
+  return { read, view, report, facts, now: () => now, codes: (id) => report(id).findings.map(({ code }) => code) };
 }
 
 test.each([
@@ -116,6 +117,31 @@ test.each([
     World.healthy().at(1000).put('target', TARGET, null).at(16_000).put('target', TARGET, target()),
   );
   expect([read(calls), read(calls)]).toEqual([first, second]);
+});
+
+test('first calls that failed open are listed, though the status has recovered', () => {
+  const open = target({ admission: admission({ failurePolicy: 'Ignore' }) });
+  const { read, view } = start(
+    World.healthy().at(1000).put('target', TARGET, null).at(16_000).put('target', TARGET, open),
+  );
+  expect(read({ failOpens: 4, fast: 2 })).toBe('serving');
+  expect(view('triage', { backend: BACKEND }).unenforced).toMatchObject([{ evidence: 'counters', failOpens: 4 }]);
+});
+
+test('first calls that failed keep an install from being clean', () => {
+  const verdictAfter = (calls) => {
+    const world = World.healthy().probe('route', '', { outcome: 'ok' });
+    world.change('workload', 'Deployment/webhook', { createdAt: T0 + 16_000 });
+    for (const name of ['a', 'b'])
+      world.change('pod', name, { createdAt: T0 + 16_000, reached: { ready: T0 + 18_000 } });
+    for (const observation of world.observations) if (observation.scope === BACKEND) observation.at = T0 + 19_000;
+    const { read, view } = start(world);
+    read(calls);
+    read();
+    return view('rollouts').rollouts.map(({ kind, verdict }) => `${kind} ${verdict}`);
+  };
+  expect(verdictAfter({ fast: 6 })).toEqual(['install clean']);
+  expect(verdictAfter({ errors: 4, fast: 2 })).toEqual(['install unknown']);
 });
 
 test.each([

@@ -41,7 +41,7 @@ export class Tally {
       // The calls that another server passed meanwhile show that only some fail.
       const holding = this.failingOn.size > 0;
       if (!holding) this.flush(now.target);
-      if (share.explained) this.failingOn.clear();
+      if (share.explained || share.over) this.failingOn.clear();
       else this.failingOn.add(server);
       const before = written?.calls.explained === share.explained ? written.calls.failingReads : 0;
       this.write(join(this.batch, window), before + 1);
@@ -99,7 +99,7 @@ function join(earlier: Batch | undefined, later: Batch): Batch {
   return { ...later, counts, since: Math.min(earlier?.since ?? Infinity, later.since) };
 }
 
-function factOf({ since, counts, explained, sharedWith }: Batch, failingReads: number): Calls {
+function factOf({ since, counts, explained, over, sharedWith }: Batch, failingReads: number): Calls {
   const { errors, failOpens, unavailable, admitted } = counts;
   // The counters are not read at one instant, so a failure can show a read ahead of its call.
   const total = Math.max(counts.total, failedCalls(counts));
@@ -113,6 +113,7 @@ function factOf({ since, counts, explained, sharedWith }: Batch, failingReads: n
     share,
     slowMs: slowest(counts),
     explained,
+    over,
     failingReads,
     sharedWith,
   };

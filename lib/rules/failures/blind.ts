@@ -20,6 +20,15 @@ export const BLIND_SPOTS: Explainers = {
     fix: { text: 'Grant that right to the account that Hookline uses. It notices by itself.' },
   }),
 
+  'routing-unknown': (failure) => ({
+    step: 'service',
+    summary: `${who(failure)} answers, but ${failure.fault.detail}.`,
+    observed: "No API reveals the API server's flags, and no real call has been seen to pass this way.",
+    fix: {
+      text: 'Tell Hookline: --routing endpoints if the API server has that flag, or else --routing service. A dry-run write settles it too: --sample FILE.',
+    },
+  }),
+
   'name-shared': ({ target, state }) => ({
     step: 'apiserver',
     summary: `Calls to a webhook named ${target.name} fail, and Hookline cannot tell which of those with that name.`,
