@@ -113,7 +113,7 @@ test('the page and watch --record give files with the live verdict, and nothing 
 });
 
 test.for([
-  ['missing/rollout.jsonl.gz', 'there is no such file or folder'],
+  ['missing/rollout.jsonl.gz', 'no such file or directory'],
   ['.', 'it is not a regular file'],
 ])('watch --record %s is refused before the command runs', async ([path, words]) => {
   const folder = mkdtempSync(statePath('recordings-'));

@@ -24,6 +24,11 @@ export function kubectl(...args: string[]): Promise<string> {
   return run('kubectl', ...args);
 }
 
+/** What kube-proxy has written so far. */
+export function serviceRules(): Promise<string> {
+  return run('iptables', '-w', '-t', 'nat', '-S');
+}
+
 export class ApiServer {
   constructor(readonly port: number) {}
 

@@ -3,7 +3,7 @@ import type { V1Container, V1Pod, V1PodList, V1PodSpec } from '@kubernetes/clien
 import { buildSync } from 'esbuild';
 import { apply, get, type Manifest, remove } from './api';
 import { Backend, type BackendOptions, type ServiceOptions } from './backend';
-import { kubectl, NODE_IMAGE, statePath } from './cluster';
+import { kubectl, NODE_IMAGE, serviceRules, statePath } from './cluster';
 import { eventually } from './eventually';
 import type { Behaviour, Change } from './webhook/behaviour';
 
@@ -130,6 +130,15 @@ export class PodBackend extends Backend {
       return pods.length === (this.options.replicas ?? 1) && pods.every(current);
     };
     await eventually(settled, { everyMs: 300, timeoutMs: 170_000 });
+  }
+
+  /** Waits until kube-proxy leads to every pod. Calls that failed before that would count against the next rollout. */
+  async routed(): Promise<void> {
+    const addresses = (await this.pods()).map(({ address }) => address);
+    await eventually(async () => {
+      const rules = await serviceRules();
+      return addresses.every((address) => rules.includes(`--to-destination ${address}:`));
+    });
   }
 
   async scale(replicas: number): Promise<void> {

@@ -54,7 +54,7 @@ export class Sandbox {
     return manifest;
   }
 
-  /** A workload of webhook servers and its Service. It returns once the pods are Ready. */
+  /** A workload of webhook servers and its Service. It returns once the pods are Ready and routed to. */
   async pods(name = 'webhook', options: PodOptions = {}): Promise<PodBackend> {
     const backend = new PodBackend(this.namespace, name, options);
     const ports = [{ name: 'https', port: 443, targetPort: options.port ?? 9443 }];
@@ -63,7 +63,9 @@ export class Sandbox {
     const workload = await apply(backend.nextManifest());
     // The namespace controller would take seconds to get to them.
     this.defer(() => remove(workload));
-    if (options.wait !== false) await backend.rolledOut();
+    if (options.wait === false) return backend;
+    await backend.rolledOut();
+    if (options.service === undefined && options.replicas !== 0) await backend.routed();
     return backend;
   }
 

@@ -11,7 +11,6 @@ import {
   sleep,
   type Target,
 } from '@/e2e/lab';
-import { PROXY_LAG_MS } from '@/lib/rollout/stops';
 import { issueCa, issueLeaf, material } from '@/server/certs/testing/pki';
 
 export interface Stage {
@@ -46,8 +45,6 @@ const probe = (path: string, port: 'health' | 'https', timing: V1Probe = { perio
 function upgrade(next: PodOptions, settle?: (backend: PodBackend) => Promise<unknown>): Scenario['setUp'] {
   return async (sandbox, name) => {
     const backend = await sandbox.pods(name, { replicas: 2, behaviour: DRAINS });
-    // Calls that failed while kube-proxy caught up would be counted at about the story's start.
-    await sleep(2 * PROXY_LAG_MS);
     const target = await sandbox.target('validating', backend);
     await target.serving();
     const play = async (): Promise<Target> => {
