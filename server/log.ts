@@ -1,6 +1,6 @@
 import { format } from 'node:util';
 import { pino } from 'pino';
-import { plain } from './commands/output';
+import { plain } from '@/server/printable';
 import type { Settings } from './settings';
 
 let asText = true;

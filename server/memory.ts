@@ -7,27 +7,20 @@ import { Journal } from './journal';
 /** The strips' hour and a little more. A rollout or an outage that is still going is held for up to a day. */
 export const MEMORY = { keepMs: HOUR + 5 * MINUTE, atMostMs: DAY, stepMs: 10 * MINUTE };
 
-/** The last moment, up to a time, at which the observer was live. */
-export type LastLive = (time: number) => number | undefined;
-
-export function lastLiveIn(fold: Fold): LastLive {
-  return (time) => fold.observer.between(0, time).findLast(({ value }) => value.state === 'live')?.end;
-}
-
 /**
  * Where a fold must begin to show a range. The live fold and those loaded from the store follow this one rule, so
  * they know the same of what led up to a moment.
  */
-export function floorFor(from: number, to: number, lastLive: LastLive): number {
+export function floorFor(from: number, to: number, known: Pick<Fold, 'lastLive'>): number {
   // While the API server is away, a moment shows the last state that was seen.
-  const first = Math.min(from, (lastLive(to) ?? to) - MEMORY.keepMs);
+  const first = Math.min(from, (known.lastLive(to) ?? to) - MEMORY.keepMs);
   // What changed during a gap shows only against the state before it.
-  const seen = (lastLive(first) ?? first) - 1;
+  const seen = (known.lastLive(first) ?? first) - 1;
   return seen - (seen % MEMORY.stepMs);
 }
 
 export function liveFloor(fold: Fold, now: number): number {
-  return floorFor(now, now, lastLiveIn(fold));
+  return floorFor(now, now, fold);
 }
 
 export function forgetBefore(fold: Fold, floor: number): void {

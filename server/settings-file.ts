@@ -1,6 +1,6 @@
 import { closeSync, openSync, readSync } from 'node:fs';
 import { isMap, isScalar, parseAllDocuments } from 'yaml';
-import { describeFileError } from './kube/kubeconfig-file';
+import { describeFileError } from '@/server/system-error';
 import { UserError } from './user-error';
 
 const MAX_BYTES = 64 * 1024;

@@ -1,9 +1,10 @@
 import type { ReactNode } from 'react';
+import { isFailing } from '@/lib/model/finding';
 import type { BackendSummary } from '@/lib/wire/health';
 
 /** The claim beside the fact. Where Hookline cannot see, "0 serving" would be a claim of its own. */
 export function ReadyAndServing({ ready, serving, status }: BackendSummary): ReactNode {
-  const failing = status === 'down' || status === 'degraded';
+  const failing = isFailing(status);
   const unseen = !failing && serving === 0;
   if (unseen && ready === 0) return <span className="text-muted">None seen</span>;
   return (

@@ -1,3 +1,4 @@
+import { isFailing } from '@/lib/model/finding';
 import type { BackendSummary } from '@/lib/wire/health';
 import { matcher } from '../data/search';
 
@@ -6,7 +7,7 @@ export type Show = (typeof SHOW)[number];
 
 export const SHOWS: Record<Show, (backend: Pick<BackendSummary, 'status' | 'severity'>) => boolean> = {
   all: () => true,
-  failing: ({ status }) => status === 'down' || status === 'degraded',
+  failing: ({ status }) => isFailing(status),
   warnings: ({ severity }) => severity === 'warning',
   unknown: ({ status }) => status === 'unknown',
   serving: ({ status }) => status === 'serving',

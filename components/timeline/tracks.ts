@@ -1,5 +1,5 @@
 import type { Status } from '@/lib/model/finding';
-import { count, duration } from '@/lib/text';
+import { capitalize, count, duration } from '@/lib/text';
 import type { Lane, Marker, Says, Startup, Timeline } from '@/lib/wire/timeline';
 
 /** How a stretch of time is painted. */
@@ -51,14 +51,6 @@ export type Tracks = {
 export function isFailure(tone: Tone): boolean {
   return tone === 'down' || tone === 'degraded';
 }
-
-const STATUS: Record<Status, string> = {
-  serving: 'Serving',
-  degraded: 'Degraded',
-  down: 'Down',
-  unknown: 'Unknown',
-  inactive: 'Inactive',
-};
 
 const SAYS: Record<Says, [Tone, string]> = {
   pending: ['starting', 'Pending'],
@@ -180,7 +172,7 @@ function callsOf(span: Timeline['calls'][number]): CallSegment {
 export function tracksOf(timeline: Timeline, now: number): Tracks {
   const loaded = { start: Date.parse(timeline.from), end: Math.min(Date.parse(timeline.to), now) };
   const availability = timeline.availability.map(
-    (span): Segment => ({ ...timesOf(span), tone: span.status, label: STATUS[span.status] }),
+    (span): Segment => ({ ...timesOf(span), tone: span.status, label: capitalize(span.status) }),
   );
   return {
     availability: withEdges(withHoles(availability, loaded), loaded),

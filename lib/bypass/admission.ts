@@ -1,4 +1,5 @@
 import { isHang } from '../health/judgement';
+import { NAME_LABEL } from '../match/selectors';
 import type { Admission, Target } from '../model/target';
 import { impactOf } from '../rules/consequence';
 import type { Setup } from '../rules/rule';
@@ -38,7 +39,7 @@ export function admissionBypass(setup: Setup, target: Target, admission: Admissi
     cause.code === 'no-ready-endpoints' &&
     admission.failurePolicy === 'Fail'
   ) {
-    const exempt = { key: 'kubernetes.io/metadata.name', operator: 'NotIn', values: [address.namespace] };
+    const exempt = { key: NAME_LABEL, operator: 'NotIn', values: [address.namespace] };
     return plan(
       `It blocks its own pods. Exempt their namespace, ${address.namespace}, so that they can be created. Their controller may be backing off: a rollout restart hurries it.`,
       `Requests in ${address.namespace} skip this webhook. Elsewhere they stay blocked until its pods serve.${unmutated}`,

@@ -1,20 +1,12 @@
 import { covers, coversResource } from '../match/rules';
 import type { ClusterState } from '../model/facts';
-import { type LabelSelector, requirementsOf, selects } from '../model/selector';
+import { formatSelector, selects } from '../model/selector';
 import type { Target } from '../model/target';
 import { kubectl } from '../rules/rule';
 import { iso, SECOND, shell } from '../text';
 
 /** Beyond this the command is too long to read, and asks kubectl for the list. */
 const MOST_NAMED = 30;
-
-function formatSelector(selector: LabelSelector): string {
-  const forms = ({ key, operator, values = [] }: ReturnType<typeof requirementsOf>[number]): string => {
-    if (operator === 'Exists') return key;
-    return operator === 'DoesNotExist' ? `!${key}` : `${key} ${operator.toLowerCase()} (${values.join(',')})`;
-  };
-  return requirementsOf(selector).map(forms).join(',');
-}
 
 /** A command that lists the objects which a webhook should have seen being created between two times. */
 export function createdCommand(

@@ -1,12 +1,10 @@
-import { compareText, maxBy } from '../collections';
+import { compareText } from '../collections';
 import type { BackendHistory } from '../fold/backend-history';
 import type { Fold } from '../fold/fold';
 import type { Series } from '../fold/series';
-import { laneName } from '../health/lanes';
 import { SINGLE } from '../model/facts';
-import { probeKey } from '../model/probe';
 import { backendName, type Provenance, type Target } from '../model/target';
-import { iso, SECOND } from '../text';
+import { iso } from '../text';
 import type { Change } from '../wire/triage';
 import {
   bundleDifferences,
@@ -16,6 +14,7 @@ import {
   workloadDifferences,
 } from './differences';
 import { managerOf } from './manager';
+import { newChains } from './served';
 
 export interface Range {
   from: number;
@@ -43,7 +42,7 @@ export function changesOf(fold: Fold, history: BackendHistory, { from, to, targe
     // A target that is pointed elsewhere ends in one backend and begins in another.
     const elsewhere = (at: number): Target | undefined =>
       [...fold.backends.values()].map(({ facts }) => facts.tables.target.get(id)?.at(at)).find(Boolean);
-    entries.push(...lifeOf(series, 'configuration', known.configuration, watched, targetEdit, elsewhere));
+    entries.push(...lifeOf(series, 'configuration', titleOf(known), watched, targetEdit, elsewhere));
   }
   for (const series of tables.service.values()) {
     const name = `Service ${history.address ? backendName(history.address) : ''}`;
@@ -71,7 +70,7 @@ export function changesOf(fold: Fold, history: BackendHistory, { from, to, targe
       }),
     );
   }
-  entries.push(...certificateChanges(history));
+  entries.push(...certificateChanges(history, to));
 
   // One write to a configuration shows in each of its webhooks.
   const distinct = new Map(
@@ -98,25 +97,24 @@ function lifeOf<Value extends { provenance?: Provenance }>(
     if (before && after && (index > 0 || before !== after)) {
       return describe({ at, before, after }).filter((entry) => entry.differences.length > 0 || entry.kind === 'bundle');
     }
-    if (!after)
-      return before
-        ? [{ ...bare, at, text: `${name} ${kind === 'configuration' ? 'stopped declaring it' : 'went away'}` }]
-        : [];
+    if (!after) return before ? [{ ...bare, at, text: `${name} was removed` }] : [];
     const { manager, writtenAt } = after.provenance ?? {};
-    if (!before && inSight(at))
-      return [{ ...bare, at, text: `${name} ${kind === 'configuration' ? 'declared it' : 'appeared'}`, manager }];
+    if (!before && inSight(at)) return [{ ...bare, at, text: `${name} was created`, manager }];
     return writtenAt
       ? [{ ...bare, at: Math.min(at, writtenAt), text: `${name} was written`, manager, timing: 'reported' }]
       : [];
   });
 }
 
+function titleOf({ admission, name, configuration }: Target): string {
+  return admission ? `${name} in ${configuration}` : name;
+}
+
 function targetEdit(edit: Edit<Target>): Entry[] {
   const { at, before, after } = edit;
-  const name = after.admission ? `${after.name} in ${after.configuration}` : after.name;
   const differences = configurationDifferences(before, after);
   const entries: Entry[] = [
-    { at, kind: 'configuration', text: `${name} changed`, differences, manager: managerOf(edit) },
+    { at, kind: 'configuration', text: `${titleOf(after)} changed`, differences, manager: managerOf(edit) },
   ];
   if (before.bundle.id === after.bundle.id) return entries;
   const text = `The CA bundle of ${after.configuration} changed`;
@@ -132,34 +130,17 @@ function targetEdit(edit: Edit<Target>): Entry[] {
   ];
 }
 
-/** An endpoint that serves another chain than it did, or a new one whose chain no endpoint has served. */
-function certificateChanges({ facts: { tables } }: BackendHistory): Entry[] {
-  const served = [...tables.endpoint.keys()]
-    .sort()
-    .flatMap((key) =>
-      (tables.probe.get(probeKey('tls', key))?.entries ?? []).flatMap(({ at, value }) =>
-        value?.chain ? [{ at, key, id: value.chain }] : [],
-      ),
-    )
-    .sort((a, b) => a.at - b.at);
-  const lastOf = new Map<string, { at: number; id: string }>();
-  const seen = new Set<string>();
-  const opening = (served[0]?.at ?? 0) + SECOND;
-  return served.flatMap(({ at, key, id }): Entry[] => {
-    const before =
-      lastOf.get(key) ?? (seen.has(id) || at <= opening ? undefined : maxBy(lastOf.values(), (each) => each.at));
-    lastOf.set(key, { at, id });
-    seen.add(id);
-    if (!before || before.id === id) return [];
-    const [old = [], current = []] = [before.id, id].map((chain) => tables.chain.get(chain)?.lastKnown(Infinity));
-    const name = laneName(tables.pod.get(key)?.lastKnown(at), tables.endpoint.get(key)?.lastKnown(at));
-    return [
-      {
-        at,
-        kind: 'certificate',
-        text: `${name} serves another certificate`,
-        differences: certificateDifferences(old, current),
-      },
-    ];
-  });
+function certificateChanges(history: BackendHistory, to: number): Entry[] {
+  return newChains(history, to).flatMap(({ at, name, chain, before }): Entry[] =>
+    before
+      ? [
+          {
+            at,
+            kind: 'certificate',
+            text: `${name} serves another certificate`,
+            differences: certificateDifferences(before, chain),
+          },
+        ]
+      : [],
+  );
 }

@@ -28,7 +28,7 @@ export function diagnose(clue: Clue, sighting: Sighting): Diagnosis {
     ...leading,
     ...findings.filter(({ code }) => !leading.some((each) => each.code === code)),
   ];
-  // Where we could only warn, as of a headless Service, the text settles it.
+  // Where we could only warn, as of a Service address that has never answered us, the text settles it.
   if (cause && failing) return { basis: 'confirmed', findings: first(cause) };
   if (cause)
     return {

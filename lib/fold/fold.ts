@@ -25,6 +25,16 @@ export class Fold {
     return this.cluster.tables.observer.series(SINGLE);
   }
 
+  /** Hookline's own state, as last observed. */
+  get present(): Observer | undefined {
+    return this.observer.entries.at(-1)?.value ?? undefined;
+  }
+
+  /** The last moment, up to a time, at which the observer was live. */
+  lastLive(time: number): number | undefined {
+    return this.observer.between(0, time).findLast(({ value }) => value.state === 'live')?.end;
+  }
+
   apply(observations: Iterable<Observation>): this {
     for (const observation of observations) {
       const { at, scope, kind, key, value } = observation;

@@ -1,4 +1,3 @@
-import { type LabelSelector, requirementsOf } from '../model/selector';
 import type { Admission, Rule } from '../model/target';
 import { list } from '../text';
 import { isNamespaceObject, Operation, type Surroundings } from './request';
@@ -99,16 +98,4 @@ export function interceptionsOf({ rules, matchPolicy }: Admission, cluster: Surr
     rule.resources.flatMap((pattern) => interceptionOf(rule, pattern, matchPolicy === 'Exact', cluster)),
   );
   return all.sort((a, b) => Number(b.served) - Number(a.served) || b.weight - a.weight);
-}
-
-/** As kubectl's -l takes it. */
-export function formatSelector(selector: LabelSelector): string {
-  return requirementsOf(selector)
-    .map(({ key, operator, values = [] }) => {
-      if (operator === 'Exists') return key;
-      if (operator === 'DoesNotExist') return `!${key}`;
-      if (values.length === 1) return `${key}${operator === 'In' ? '=' : '!='}${values[0]}`;
-      return `${key} ${operator.toLowerCase()} (${values.join(',')})`;
-    })
-    .join(',');
 }

@@ -1,4 +1,4 @@
-import { SINGLE } from '../model/facts';
+import { minorOf, SINGLE } from '../model/facts';
 import type { Rule } from '../model/target';
 import { type AdmissionRequest, isNamespaceObject, type Resource, type Surroundings } from './request';
 
@@ -43,5 +43,5 @@ export function isExempt(
 ): boolean {
   if (group === 'admissionregistration.k8s.io') return ADMISSION_CONFIGURATION.test(resource);
   if (!REVIEW_GROUPS.includes(group) || !resource.endsWith('reviews')) return false;
-  return Number(/^v?1\.(\d+)/.exec(observer.get(SINGLE)?.version ?? '')?.[1]) >= REVIEWS_EXEMPT_FROM;
+  return (minorOf(observer.get(SINGLE)?.version) ?? 0) >= REVIEWS_EXEMPT_FROM;
 }

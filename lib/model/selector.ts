@@ -46,10 +46,19 @@ export function isContradictory(selector: LabelSelector): boolean {
   });
 }
 
-/** The form that kubectl's -l and the API's labelSelector take. */
+/** Sorted, so that equal selectors share a watch. */
 export function formatLabels(labels: Labels): string {
-  return Object.entries(labels)
-    .map(([key, value]) => `${key}=${value}`)
-    .sort()
+  return formatSelector({ matchLabels: labels }).split(',').sort().join(',');
+}
+
+/** As kubectl's -l and the API's labelSelector take it. */
+export function formatSelector(selector: LabelSelector): string {
+  return requirementsOf(selector)
+    .map(({ key, operator, values = [] }) => {
+      if (operator === 'Exists') return key;
+      if (operator === 'DoesNotExist') return `!${key}`;
+      if (values.length === 1) return `${key}${operator === 'In' ? '=' : '!='}${values[0]}`;
+      return `${key} ${operator.toLowerCase()} (${values.join(',')})`;
+    })
     .join(',');
 }

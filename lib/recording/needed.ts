@@ -1,11 +1,12 @@
 import type { BackendHistory } from '../fold/backend-history';
 import type { Fold } from '../fold/fold';
 import type { Table } from '../fold/series';
+import { NAME_LABEL } from '../match/selectors';
 import type { Observation } from '../model/facts';
 import { requirementsOf } from '../model/selector';
 
 /** Rules read a cluster with no namespace or no API group at all as one that has not been listed. */
-const ALWAYS = { namespace: 'default', groups: ['', 'events.k8s.io'], label: 'kubernetes.io/metadata.name' };
+const ALWAYS = { namespace: 'default', groups: ['', 'events.k8s.io'] };
 
 function everIn<Value>(tables: Table<Value>[]): Value[] {
   return tables.flatMap((table) =>
@@ -29,7 +30,7 @@ export function neededBy(
   ]);
   const concerns = (group: string): boolean => groups.has('*') || groups.has(group);
   const labels = new Set([
-    ALWAYS.label,
+    NAME_LABEL,
     ...admissions.flatMap(({ namespaceSelector }) => requirementsOf(namespaceSelector).map(({ key }) => key)),
   ]);
 

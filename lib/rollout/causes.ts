@@ -3,8 +3,7 @@ import type { Fold } from '../fold/fold';
 import { lengthOf, type Stretch } from '../fold/series';
 import type { Health } from '../health/judgement';
 import { type Finding, type Fix, isFailing } from '../model/finding';
-import { ownerKey } from '../model/workload';
-import { delayReadinessFix, drainFix, type Server, serversOf, waitForPortFix } from '../rules/patches';
+import { delayReadinessFix, drainFix, type Server, serverOf, serversOf, waitForPortFix } from '../rules/patches';
 import { type BackendReport, Scene } from '../rules/scene';
 import { canEmpty, singleReplica } from '../rules/weak/availability';
 import { describeProbe } from '../rules/weak/probes';
@@ -107,9 +106,8 @@ function inWords(amount: number, noun: string): string {
   return count(amount, noun).replace(/^[1-5]\b/, ['One', 'Two', 'Three', 'Four', 'Five'][amount - 1] ?? '');
 }
 
-function serverOf(backend: BackendReport, podKey: string | undefined): Server | undefined {
-  const owner = backend.history.facts.tables.pod.get(podKey ?? '')?.lastKnown(backend.now)?.owner;
-  return serversOf(backend).find(({ workload }) => owner && ownerKey(workload) === ownerKey(owner));
+function serverBehind(backend: BackendReport, podKey = ''): Server | undefined {
+  return serverOf(backend, backend.history.facts.tables.pod.get(podKey)?.lastKnown(backend.now));
 }
 
 function podName({ history }: BackendReport, key: string, at: number): string {
@@ -146,7 +144,7 @@ function readyTooSoon(backend: BackendReport, episode: Episode, measure: Measure
   return [...groupBy(early, ({ code }) => code)].flatMap(([code, pods]): Cause[] => {
     const awaited = AWAITED[code];
     if (!awaited) return [];
-    const server = serverOf(backend, pods[0]?.key);
+    const server = serverBehind(backend, pods[0]?.key);
     const startupMs = Math.max(...pods.map((pod) => pod.startupMs));
     const gap = duration(sum(pods, ({ gapMs }) => gapMs) / pods.length);
     const readiness = server?.container.readiness;
@@ -179,7 +177,7 @@ function readyTooSoon(backend: BackendReport, episode: Episode, measure: Measure
 function stoppedTooSoon(backend: BackendReport, measure: Measure): Cause[] {
   const stops = abruptStops(backend.history, measure.from, measure.to);
   if (stops.length === 0) return [];
-  const server = serverOf(backend, stops[0]?.key);
+  const server = serverBehind(backend, stops[0]?.key);
   const lanes = backend.history.derived().lanes;
   const failedInRotationMs = sum(stops, ({ key, at }) =>
     sum(lanes.get(key)?.between(at, measure.to) ?? [], (each) => (each.value.does === 'failing' ? lengthOf(each) : 0)),

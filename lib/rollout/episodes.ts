@@ -116,7 +116,12 @@ function firstSighting(history: BackendHistory, at: number, progress: Progress, 
     oneRevision &&
     (bornInSight || (neverReady && !progress.steady))
   ) {
-    return { kind: 'install', start: bornInSight ? Math.min(at, Math.max(bornAt, watching.at)) : at, owners, late: false };
+    return {
+      kind: 'install',
+      start: bornInSight ? Math.min(at, Math.max(bornAt, watching.at)) : at,
+      owners,
+      late: false,
+    };
   }
   if (progress.steady) return undefined;
   return oneRevision

@@ -2,7 +2,7 @@ import { stringify } from 'yaml';
 import { resolvePort } from '../health/endpoints';
 import { SINGLE } from '../model/facts';
 import type { Fix } from '../model/finding';
-import type { Container, PortReference, Workload } from '../model/workload';
+import { type Container, ownerKey, type Pod, type PortReference, type Workload } from '../model/workload';
 import { servingContainer } from '../rollout/startup';
 import { SECOND } from '../text';
 import { kubectlIn, type Setup } from './rule';
@@ -26,6 +26,10 @@ export function serversOf({ address, state }: Setup): Server[] {
     const port = resolvePort(targetPort, workload.containers);
     return container && port !== undefined ? [{ workload, container, port }] : [];
   });
+}
+
+export function serverOf(backend: Setup, pod: Pod | undefined): Server | undefined {
+  return pod && serversOf(backend).find(({ workload }) => ownerKey(workload) === ownerKey(pod.owner));
 }
 
 function patchFix(backend: Setup, { workload }: Server, text: string, spec: object): Fix {

@@ -1,9 +1,8 @@
 import { managerOf } from '../changes/manager';
+import { newChains } from '../changes/served';
 import { compareText } from '../collections';
 import type { BackendHistory } from '../fold/backend-history';
 import type { Fold } from '../fold/fold';
-import { laneName } from '../health/lanes';
-import { probeKey } from '../model/probe';
 import { iso, list, SECOND, utc } from '../text';
 import type { Marker } from '../wire/timeline';
 
@@ -50,29 +49,10 @@ function bundleMarks(history: BackendHistory, from: number, to: number): Mark[] 
   );
 }
 
-/** A chain is new when its endpoint served another before, or when no endpoint had served it. */
 function certificateMarks(history: BackendHistory, _from: number, to: number): Mark[] {
-  const { probe, chain, pod, endpoint } = history.facts.tables;
-  const served = [...endpoint.keys()]
-    .sort()
-    .flatMap((key) =>
-      (probe.get(probeKey('tls', key))?.entries ?? []).flatMap(({ at, value }) =>
-        value?.chain && at <= to ? [{ at, key, id: value.chain, unproven: value.slackMs === undefined }] : [],
-      ),
-    )
-    .sort((a, b) => a.at - b.at);
-  const seen = new Set<string>();
-  const lastOf = new Map<string, string>();
-  const opening = (served[0]?.at ?? 0) + SECOND;
-  return served.flatMap(({ at, key, id, unproven }): Mark[] => {
-    const isNew = lastOf.has(key) ? lastOf.get(key) !== id : !seen.has(id) && (at > opening || !unproven);
-    seen.add(id);
-    lastOf.set(key, id);
-    const leaf = chain.get(id)?.lastKnown(to)?.[0];
-    if (!isNew || !leaf) return [];
-    const name = laneName(pod.get(key)?.lastKnown(at), endpoint.get(key)?.lastKnown(at));
-    return [{ at, kind: 'certificate', text: `New certificate on ${name}, valid until ${utc(leaf.notAfter)}` }];
-  });
+  return newChains(history, to).flatMap(({ at, name, chain: [leaf] }): Mark[] =>
+    leaf ? [{ at, kind: 'certificate', text: `New certificate on ${name}, valid until ${utc(leaf.notAfter)}` }] : [],
+  );
 }
 
 function eventMarks(history: BackendHistory, _from: number, to: number): Mark[] {

@@ -28,7 +28,7 @@ export function momentOf(source: Source, query: { at?: number }): Moment {
   const observer = fold.observer.at(at);
   const about = source.about();
   const state = observer?.state ?? (query.at === undefined && !about.recording ? 'starting' : 'off');
-  const lastLive = fold.observer.between(0, at).findLast(({ value }) => value.state === 'live')?.end;
+  const lastLive = fold.lastLive(at);
   const scene = new Scene(fold, state === 'stale' && lastLive !== undefined ? lastLive - 1 : at);
   const meta: Meta = {
     at: iso(at),

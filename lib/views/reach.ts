@@ -1,8 +1,9 @@
 import { groupBy } from '../collections';
 import { casualtiesOf, stuckOn } from '../match/casualties';
 import { namesIn, selectNamespaces } from '../match/namespaces';
-import { formatSelector, interceptionsOf } from '../match/reach';
+import { interceptionsOf } from '../match/reach';
 import type { ClusterState } from '../model/facts';
+import { formatSelector } from '../model/selector';
 import { type Admission, backendId } from '../model/target';
 import { impactOf } from '../rules/consequence';
 import { iso, sentence } from '../text';

@@ -2,8 +2,8 @@ import { createCipheriv, createDecipheriv, randomBytes } from 'node:crypto';
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { DAY, SECOND } from '@/lib/text';
-import { describeFileError } from '@/server/kube/kubeconfig-file';
 import { log } from '@/server/log';
+import { describeFileError } from '@/server/system-error';
 
 /** A browser keeps 4,096 bytes of a cookie, so a long token takes several. */
 const PART_LENGTH = 3800;

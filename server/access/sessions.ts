@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
 import { z } from 'zod';
 import { getOrCreate, maxBy } from '@/lib/collections';
+import { parseJson } from '@/lib/json';
 import { MINUTE, SECOND } from '@/lib/text';
 import { LIMITS } from '@/server/http/limits';
-import { parseJson } from '@/server/kube/response';
 import { log } from '@/server/log';
 import type { Reviews, User } from './reviews';
 

@@ -1,6 +1,6 @@
-import { createHash } from 'node:crypto';
 import { rootCertificates } from 'node:tls';
 import type { Bundle } from '@/lib/model/certificate';
+import { digest } from '@/server/digest';
 import { LENIENT } from './go-rules';
 import { type Parsed, parseCertificate } from './parse';
 import { certificateBlocks } from './pem';
@@ -40,6 +40,9 @@ export function systemRootsMentioning(rawName: string): Parsed[] {
 /** Facts about the certificates that some API server can read. Whatever else was pasted into the bundle is dropped. */
 export function describeBundle(caBundleBase64: string | undefined): Bundle {
   const { state, certificates } = readBundle(caBundleBase64);
-  const digest = createHash('sha256').update(caBundleBase64 ?? '', 'base64');
-  return { id: digest.digest('hex').slice(0, 16), state, certificates: certificates.map(({ facts }) => facts) };
+  return {
+    id: digest(Buffer.from(caBundleBase64 ?? '', 'base64')),
+    state,
+    certificates: certificates.map(({ facts }) => facts),
+  };
 }

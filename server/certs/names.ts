@@ -1,8 +1,9 @@
 // Host names and name constraints: crypto/x509/verify.go and constraints.go.
+
 import { BlockList, isIP } from 'node:net';
+import { printable } from '@/server/printable';
 import { hostOfUri, isValidDomain, NAME_TYPES, type Names } from './extensions';
 import { labelOf, type Parsed } from './parse';
-import { printable } from './printable';
 
 const LABEL = /^\w[\w-]*$/;
 const lower = (name: string): string => name.replace(/[A-Z]/g, (letter) => letter.toLowerCase());

@@ -1,13 +1,14 @@
 // OpenSSL and the ASN.1 library read the bytes. This adds what Go's crypto/x509/parser.go refuses and they accept.
+
 import { isUtf8 } from 'node:buffer';
 import { createHash, type KeyObject, X509Certificate } from 'node:crypto';
 import { AsnParser } from '@peculiar/asn1-schema';
 import { type AlgorithmIdentifier, Certificate as CertificateSchema } from '@peculiar/asn1-x509';
 import { type AsnType, Constructed, fromBER } from 'asn1js';
 import type { Certificate } from '@/lib/model/certificate';
+import { printable } from '@/server/printable';
 import { type Extensions, hex, Refusal, readExtensions } from './extensions';
 import { LENIENT } from './go-rules';
-import { printable } from './printable';
 
 export interface Parsed extends Extensions {
   facts: Certificate;

@@ -68,7 +68,12 @@ export class Collector {
   }
 
   get isLive(): boolean {
-    return this.journal.fold.observer.entries.at(-1)?.value?.state === 'live';
+    return this.journal.fold.present?.state === 'live';
+  }
+
+  /** Whether the API server went away before the first sync. After that, a stale spell may well pass. */
+  get isCutOff(): boolean {
+    return !this.hasSynced && this.journal.fold.present?.state === 'stale';
   }
 
   /** Whether every target has its verdict. */

@@ -6,10 +6,11 @@ import { list } from '@/lib/text';
 import { render } from '@/lib/views';
 import { hidesTargets } from '@/lib/views/moment';
 import type { TargetReport } from '@/lib/wire/health';
+import { plain } from '@/server/printable';
 import type { Settings } from '@/server/settings';
 import { UserError } from '@/server/user-error';
 import { look } from './look';
-import { EXIT, findingsInWords, label, plain, printJson } from './output';
+import { EXIT, findingsInWords, label, printJson } from './output';
 
 /** More targets than this, with one backend and one answer, share a line. */
 const MOST_ALIKE = 3;

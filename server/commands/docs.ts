@@ -1,6 +1,7 @@
 import { MANUAL } from '@/lib/manual';
+import { plain } from '@/server/printable';
 import { UserError } from '@/server/user-error';
-import { EXIT, plain } from './output';
+import { EXIT } from './output';
 
 export function docs(code: string | undefined): number {
   const entry = MANUAL.find((each) => each.code === code);

@@ -7,20 +7,17 @@ import { SECOND, utc } from '@/lib/text';
 import { render } from '@/lib/views';
 import { NO_ERROR_FOUND } from '@/lib/views/explain';
 import { type Change, ExplainView, type Match, type WayOut } from '@/lib/wire/triage';
+import { plain } from '@/server/printable';
+import { readAtMost } from '@/server/read-at-most';
 import { parseValue, type Settings } from '@/server/settings';
 import { UserError } from '@/server/user-error';
 import { look } from './look';
-import { EXIT, findingsInWords, plain, printJson } from './output';
+import { EXIT, findingsInWords, printJson } from './output';
 
 async function readInput(): Promise<string> {
-  const chunks: Buffer[] = [];
-  let size = 0;
-  for await (const chunk of process.stdin) {
-    size += chunk.length;
-    if (size > MAX_TEXT_LENGTH) throw new UserError('The text is longer than 1 MiB. Pass the lines around the error.');
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks).toString();
+  const bytes = await readAtMost(process.stdin, MAX_TEXT_LENGTH);
+  if (!bytes) throw new UserError('The text is longer than 1 MiB. Pass the lines around the error.');
+  return bytes.toString();
 }
 
 const DASHBOARD_TIMEOUT_MS = 30 * SECOND;

@@ -3,8 +3,9 @@ import { count } from '@/lib/text';
 import { type LintFinding, lintFindings } from '@/server/manifests/findings';
 import { Inventory } from '@/server/manifests/inventory';
 import { readManifests } from '@/server/manifests/read';
+import { plain } from '@/server/printable';
 import { UserError } from '@/server/user-error';
-import { EXIT, findingLines, plain, printJson } from './output';
+import { EXIT, findingLines, printJson } from './output';
 
 export async function lint(paths: string[], { json }: { json?: boolean }): Promise<number> {
   const inventory = new Inventory();

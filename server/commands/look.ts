@@ -3,9 +3,9 @@ import { MINUTE } from '@/lib/text';
 import type { Source } from '@/lib/views/source';
 import type { Meta } from '@/lib/wire/common';
 import { reviewPolicy, startLive, until } from '@/server/live';
+import { plain } from '@/server/printable';
 import type { Settings } from '@/server/settings';
 import { UserError } from '@/server/user-error';
-import { plain } from './output';
 
 /** Twice the longest timeout that a webhook can have. What has no answer by then is `unknown`. */
 const LIMIT_MS = MINUTE;
@@ -18,10 +18,10 @@ export async function look<View extends { meta: Meta }>(
 ): Promise<View> {
   const reviews = reviewPolicy(settings, 'until-answered', false);
   const live = await startLive({ settings, wants, pace: 'rest', once: true, reviews });
-  // After a first sync, a stale spell may well pass.
-  const isAway = (): boolean =>
-    !live.collector.hasSynced && live.journal.fold.observer.entries.at(-1)?.value?.state === 'stale';
-  await until(() => (live.collector.isSettled && live.sampler?.isSettled !== false) || isAway(), LIMIT_MS);
+  await until(
+    () => (live.collector.isSettled && live.sampler?.isSettled !== false) || live.collector.isCutOff,
+    LIMIT_MS,
+  );
   const view = read(live.source);
   live.stop();
 

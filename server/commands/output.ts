@@ -1,5 +1,6 @@
 import { styleText } from 'node:util';
 import type { Finding, Status } from '@/lib/model/finding';
+import { plain } from '@/server/printable';
 
 export const EXIT = { ok: 0, failing: 1, cannotTell: 2 } as const;
 
@@ -13,11 +14,6 @@ const COLOURS = {
   warning: 'yellow',
   advice: 'gray',
 } as const;
-
-/** Cluster text must not drive the terminal. */
-export function plain(text: string): string {
-  return text.replace(/[^\P{Cc}\n]/gu, ' ');
-}
 
 export function label(word: Status | Finding['severity'], width = 0): string {
   const text = word.padEnd(width);

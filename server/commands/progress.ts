@@ -1,5 +1,5 @@
 import { iso } from '@/lib/text';
-import { plain } from './output';
+import { plain } from '@/server/printable';
 
 const ERASE_LINE = '\r\x1b[2K';
 

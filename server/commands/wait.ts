@@ -7,9 +7,10 @@ import { duration } from '@/lib/text';
 import { render } from '@/lib/views';
 import { hidesTargets } from '@/lib/views/moment';
 import { attemptsEnded, type Live, reviewPolicy, startLive } from '@/server/live';
+import { plain } from '@/server/printable';
 import { Period, parseValue, type Settings } from '@/server/settings';
 import { describeTargets } from './check';
-import { EXIT, plain, printJson } from './output';
+import { EXIT, printJson } from './output';
 import { Progress } from './progress';
 
 const POLL_MS = 100;

@@ -1,7 +1,7 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { getSystemErrorMap } from 'node:util';
 import { SECOND } from '@/lib/text';
+import { describeFileError } from '@/server/system-error';
 import { UserError } from '@/server/user-error';
 
 /** Time for a deployer such as Helm to mark its release as failed, and not leave it pending. */
@@ -28,10 +28,8 @@ export class Child {
       await once(child.process, 'spawn');
       return child;
     } catch (error) {
-      const errno = error instanceof Error && 'errno' in error ? Number(error.errno) : 0;
       const hint = /\s/.test(program) ? ' It runs with no shell: give each word apart, or use sh -c.' : '';
-      const cause = getSystemErrorMap().get(errno)?.[1] ?? 'it names no program';
-      throw new UserError(`Cannot start ${JSON.stringify(program)}: ${cause}.${hint}`);
+      throw new UserError(`Cannot start ${JSON.stringify(program)}: ${describeFileError(error)}.${hint}`);
     }
   }
 

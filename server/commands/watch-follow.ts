@@ -107,14 +107,15 @@ export class Follower {
     const { watch, subject } = this.workload;
     collector.probing.takesBaseline = true;
     this.progress.show('Reading the cluster.');
-    const isAway = (): boolean =>
-      !collector.hasSynced && journal.fold.observer.entries.at(-1)?.value?.state === 'stale';
-    await until(() => (collector.isSettled && !watch.syncing && sampler?.isSettled !== false) || isAway(), MINUTE);
+    await until(
+      () => (collector.isSettled && !watch.syncing && sampler?.isSettled !== false) || collector.isCutOff,
+      MINUTE,
+    );
     if (watch.denied.length > 0) {
       throw new UserError(`No right to list and watch ${watch.denied[0]?.resource} in ${subject.namespace}.`);
     }
     if (!collector.isLive || watch.syncing || watch.trouble) {
-      const why = journal.fold.observer.entries.at(-1)?.value?.message ?? watch.trouble;
+      const why = journal.fold.present?.message ?? watch.trouble;
       throw new UserError(why ?? 'The API server did not list its webhooks and workloads in time.');
     }
     // What a first install answers is no baseline.

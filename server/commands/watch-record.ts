@@ -7,8 +7,9 @@ import { MARGIN_MS } from '@/lib/recording/incident';
 import { backendsOf, type Span, type Subject } from '@/lib/rollout/watched';
 import { shell } from '@/lib/text';
 import type { Live } from '@/server/live';
-import { describeFileFault, encode } from '@/server/recording/file';
+import { encode } from '@/server/recording/file';
 import { parseValue } from '@/server/settings';
+import { describeFileError } from '@/server/system-error';
 import { UserError } from '@/server/user-error';
 
 /** A rollout cannot be run again for the camera, so a place that cannot take the file is refused before it starts. */
@@ -20,8 +21,13 @@ export async function checkDestination(flag: unknown): Promise<string | undefine
     throw new UserError(`Cannot record to ${given}: ${why}.`);
   };
   if ((await stat(path).catch(() => undefined))?.isFile() === false) refuse('it is not a regular file');
-  await access(`${dirname(path)}/`, constants.W_OK).catch((error: unknown) => refuse(describeFileFault(error)));
+  await access(`${dirname(path)}/`, constants.W_OK).catch((error: unknown) => refuse(describeFileError(error)));
   return path;
+}
+
+function whyNot(error: unknown): string {
+  if (error instanceof BadRecording) return `it ${error.message}`;
+  return error instanceof Error && !('errno' in error) ? error.message.replace(/\.$/, '') : describeFileError(error);
 }
 
 /** Returns whether it was written. If not, a file that was there is untouched. */
@@ -36,8 +42,7 @@ export async function recordWatch(path: string, live: Live, subject: Subject, sp
     return true;
   } catch (error) {
     await rm(draft, { force: true });
-    const why = error instanceof BadRecording ? `it ${error.message}` : describeFileFault(error).replace(/\.$/, '');
-    process.stderr.write(`Nothing was recorded to ${path}: ${why}.\n`);
+    process.stderr.write(`Nothing was recorded to ${path}: ${whyNot(error)}.\n`);
     return false;
   }
 }

@@ -3,10 +3,9 @@ import { readFile } from 'node:fs/promises';
 import type { Server } from 'node:https';
 import { createSecureContext } from 'node:tls';
 import { SECOND } from '@/lib/text';
-import { errorCode } from '@/server/kube/errors';
-import { describeFileError } from '@/server/kube/kubeconfig-file';
 import { log } from '@/server/log';
 import type { Settings } from '@/server/settings';
+import { describeFileError, errorCode } from '@/server/system-error';
 import { UserError } from '@/server/user-error';
 
 /** Polled, since the kubelet rotates a mounted Secret by swapping a link, which a file watch misses. */

@@ -1,3 +1,4 @@
+import { errorCode } from '@/server/system-error';
 import { UserError } from '@/server/user-error';
 import type { Connection } from './connection';
 
@@ -42,10 +43,6 @@ export function timeoutError(): Error {
 
 export function isTimeout(error: unknown): boolean {
   return error instanceof Error && error.name === 'TimeoutError';
-}
-
-export function errorCode(error: unknown): string {
-  return error instanceof Error && 'code' in error && typeof error.code === 'string' ? error.code : '';
 }
 
 const NETWORK_CAUSES: Record<string, string> = {

@@ -2,11 +2,12 @@ import { spawn } from 'node:child_process';
 import { basename } from 'node:path';
 import { isatty } from 'node:tty';
 import { z } from 'zod';
+import { describeFileError, errorCode } from '@/server/system-error';
 import { UserError } from '@/server/user-error';
 import type { Credential, CredentialSource } from './credentials';
-import { CredentialError, clause, errorCode } from './errors';
+import { CredentialError, clause } from './errors';
 import type { ClusterAccess } from './kubeconfig';
-import { describeFileError, type ExecConfig } from './kubeconfig-file';
+import type { ExecConfig } from './kubeconfig-file';
 
 const API_VERSIONS = ['client.authentication.k8s.io/v1', 'client.authentication.k8s.io/v1beta1'];
 /** Long enough to finish a sign-in in the browser. */

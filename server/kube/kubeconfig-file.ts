@@ -1,9 +1,9 @@
 import { createReadStream } from 'node:fs';
-import { text } from 'node:stream/consumers';
 import { parseAllDocuments } from 'yaml';
 import { z } from 'zod';
+import { readAtMost } from '@/server/read-at-most';
+import { describeFileError, errorCode } from '@/server/system-error';
 import { UserError } from '@/server/user-error';
-import { errorCode } from './errors';
 
 /** Room for about a thousand clusters with embedded certificates. */
 const MAX_FILE_BYTES = 8 * 2 ** 20;
@@ -70,16 +70,15 @@ export type KubeconfigFile = z.output<typeof fileSchema> & { path: string };
 
 /** Undefined when there is no such file. */
 export async function readKubeconfigFile(path: string): Promise<KubeconfigFile | undefined> {
-  const stream = createReadStream(path, { end: MAX_FILE_BYTES });
-  let source: string;
+  let bytes: Buffer | undefined;
   try {
-    source = await text(stream);
+    bytes = await readAtMost(createReadStream(path), MAX_FILE_BYTES);
   } catch (error) {
     if (errorCode(error) === 'ENOENT') return undefined;
     throw new UserError(`Cannot read the kubeconfig ${path}: ${describeFileError(error)}.`);
   }
-  if (stream.bytesRead > MAX_FILE_BYTES) throw new UserError(`The kubeconfig ${path} is larger than 8 MiB.`);
-  return parseKubeconfig(source, path);
+  if (!bytes) throw new UserError(`The kubeconfig ${path} is larger than 8 MiB.`);
+  return parseKubeconfig(new TextDecoder().decode(bytes), path);
 }
 
 export function parseKubeconfig(source: string, path: string): KubeconfigFile {
@@ -113,13 +112,4 @@ function parseYaml(source: string, path: string): unknown {
     position = ': an alias or a merge key cannot be expanded';
   }
   throw new UserError(`The kubeconfig ${path} is not valid YAML${position}.`);
-}
-
-export function describeFileError(error: unknown): string {
-  const causes: Record<string, string> = {
-    ENOENT: 'it does not exist',
-    EACCES: 'permission denied',
-    EISDIR: 'it is a directory',
-  };
-  return causes[errorCode(error)] ?? (errorCode(error) || 'its name is not valid');
 }

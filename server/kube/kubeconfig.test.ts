@@ -89,7 +89,7 @@ test.each([
   [config({}, { server: '' }), /no server address/],
   [config({}, { server: `ftp://u:${SECRET}@host` }), /not an http or https URL/],
   [config({}, { 'proxy-url': `ftp://u:${SECRET}@host` }), /proxy-url .* is not an http/],
-  [config({}, { 'certificate-authority': 'nowhere' }), /nowhere: it does not exist/],
+  [config({}, { 'certificate-authority': 'nowhere' }), /nowhere: no such file/],
   [config({}, { 'certificate-authority-data': btoa('junk') }), /holds no PEM certificate/],
   [config({}, { 'certificate-authority': 'ca', 'insecure-skip-tls-verify': true }), /remove one/],
   [config({ 'client-certificate-data': btoa('junk') }), /without its key/],

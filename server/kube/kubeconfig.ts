@@ -5,9 +5,10 @@ import { homedir } from 'node:os';
 import { delimiter, dirname, join, resolve } from 'node:path';
 // The package's index and its KubeConfig class load every generated API class, which costs 70 MB.
 import { type Cluster, newClusters, newUsers, type User } from '@kubernetes/client-node/dist/config_types.js';
+import { describeFileError } from '@/server/system-error';
 import { UserError } from '@/server/user-error';
 import { NoClusterError } from './errors';
-import { describeFileError, type ExecConfig, type KubeconfigFile, readKubeconfigFile } from './kubeconfig-file';
+import { type ExecConfig, type KubeconfigFile, readKubeconfigFile } from './kubeconfig-file';
 
 export interface ConnectOptions {
   kubeconfig?: string;

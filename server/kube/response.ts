@@ -2,6 +2,8 @@ import type { IncomingMessage } from 'node:http';
 import { pipeline, type Readable } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import { z } from 'zod';
+import { parseJson } from '@/lib/json';
+import { readAtMost } from '@/server/read-at-most';
 import { ApiError } from './errors';
 
 /** A page of a hundred objects, each near etcd's limit of 1.5 MiB. */
@@ -45,29 +47,15 @@ export function statusError(status: unknown): ApiError {
   return new ApiError(code, reason, message, Math.min(details?.retryAfterSeconds ?? 0, MAX_RETRY_AFTER_S) * 1000);
 }
 
-/** Undefined for what is not JSON. The parser's message would quote the text. */
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
 /** Whoever reads it meets any error of the pipeline. */
 export function bodyOf(response: IncomingMessage): Readable {
   return response.headers['content-encoding'] === 'gzip' ? pipeline(response, createGunzip(), () => {}) : response;
 }
 
 async function readText(response: IncomingMessage, maxBytes: number): Promise<string> {
-  const chunks: Buffer[] = [];
-  let size = 0;
-  for await (const chunk of bodyOf(response)) {
-    size += chunk.length;
-    if (size > maxBytes) throw new Error(`its reply is larger than ${maxBytes / 2 ** 20} MiB`);
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks, size).toString();
+  const bytes = await readAtMost(bodyOf(response), maxBytes);
+  if (!bytes) throw new Error(`its reply is larger than ${maxBytes / 2 ** 20} MiB`);
+  return bytes.toString();
 }
 
 /** Calls back with each whole line. An unfinished last line is dropped, as it is only ever a cut-off event. */

@@ -3,9 +3,10 @@ import http from 'node:http';
 import https from 'node:https';
 import { isIP } from 'node:net';
 import { checkServerIdentity, createSecureContext, type SecureContextOptions } from 'node:tls';
+import { errorCode } from '@/server/system-error';
 import { UserError } from '@/server/user-error';
 import { type Credential, Credentials, credentialSource } from './credentials';
-import { ApiError, errorCode } from './errors';
+import { ApiError } from './errors';
 import { type ClusterAccess, readPem } from './kubeconfig';
 import { bareHost, chooseProxy } from './proxy';
 

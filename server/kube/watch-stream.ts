@@ -1,8 +1,9 @@
 import { z } from 'zod';
+import { parseJson } from '@/lib/json';
 import { withDeadline } from './abort';
 import type { Connection } from './connection';
 import { timeoutError } from './errors';
-import { parseJson, readFailure, readLines, statusError } from './response';
+import { readFailure, readLines, statusError } from './response';
 
 export interface WatchEvent {
   type: 'ADDED' | 'MODIFIED' | 'DELETED' | 'BOOKMARK';

@@ -2,8 +2,9 @@ import { createReadStream } from 'node:fs';
 import { readdir, realpath, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Readable } from 'node:stream';
-import { getSystemErrorMap } from 'node:util';
 import { compareText } from '@/lib/collections';
+import { readAtMost } from '@/server/read-at-most';
+import { describeFileError } from '@/server/system-error';
 import { UserError } from '@/server/user-error';
 import { type Manifest, parseManifests } from './parse';
 
@@ -13,26 +14,16 @@ export const STANDARD_INPUT = '-';
 
 const MANIFEST_NAME = /\.(ya?ml|json)$/i;
 
-function refusal(name: string): (error: NodeJS.ErrnoException) => never {
+function refusal(name: string): (error: unknown) => never {
   return (error) => {
-    if (error instanceof UserError) throw error;
-    const cause =
-      error.code === 'ERR_ENCODING_INVALID_ENCODED_DATA'
-        ? 'it is not UTF-8 text'
-        : (getSystemErrorMap().get(error.errno ?? 0)?.[1] ?? error.message);
-    throw new UserError(`Cannot read ${name}: ${cause}.`);
+    throw error instanceof UserError ? error : new UserError(`Cannot read ${name}: ${describeFileError(error)}.`);
   };
 }
 
 async function textOf(stream: Readable, name: string): Promise<string> {
-  const chunks: Buffer[] = [];
-  let size = 0;
-  for await (const chunk of stream) {
-    size += chunk.length;
-    if (size > MAX_MEBIBYTES * 2 ** 20) throw new UserError(`${name} is larger than ${MAX_MEBIBYTES} MiB. Split it.`);
-    chunks.push(chunk);
-  }
-  return new TextDecoder('utf-8', { fatal: true }).decode(Buffer.concat(chunks));
+  const bytes = await readAtMost(stream, MAX_MEBIBYTES * 2 ** 20);
+  if (!bytes) throw new UserError(`${name} is larger than ${MAX_MEBIBYTES} MiB. Split it.`);
+  return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
 }
 
 /** `seen` holds real paths, so that neither a link nor a repeated argument leads to anything twice. */

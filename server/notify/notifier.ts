@@ -2,13 +2,13 @@ import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from '
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
+import { parseJson } from '@/lib/json';
 import { DAY, MINUTE, SECOND } from '@/lib/text';
 import { render } from '@/lib/views';
 import type { Source } from '@/lib/views/source';
-import { describeFileError } from '@/server/kube/kubeconfig-file';
-import { parseJson } from '@/server/kube/response';
 import { log } from '@/server/log';
 import type { Settings } from '@/server/settings';
+import { describeFileError } from '@/server/system-error';
 import { news, Told } from './news';
 import { messageOf, post } from './slack';
 

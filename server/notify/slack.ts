@@ -1,5 +1,5 @@
 import { SECOND } from '@/lib/text';
-import { errorCode } from '@/server/kube/errors';
+import { errorCode } from '@/server/system-error';
 import type { Item } from './news';
 
 const TIMEOUT_MS = 10 * SECOND;

@@ -68,7 +68,7 @@ export class TrustKeeper {
   }
 
   private get serverVersion(): string | undefined {
-    return this.journal.fold.observer.entries.at(-1)?.value?.version;
+    return this.journal.fold.present?.version;
   }
 
   private verifyAll(at: number): void {

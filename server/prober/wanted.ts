@@ -42,7 +42,7 @@ export function wantedChecks(
     const tls = handshakeOf(key);
     const life = `${endpoint.host} ${endpoint.port} ${objects.pod.get(key)?.restarts} ${tls?.outcome}`;
     if (endpoint.inRotation && tls) {
-      routable ||= isListening(tls);
+      routable ||= isListening(tls) && endpoint.contingent !== 'other-family';
       faulty ||= !isListening(tls);
     }
     const { pod } = endpoint;

@@ -2,6 +2,7 @@ import { lookup } from 'node:dns';
 import { connect, type LookupFunction } from 'node:net';
 import type { Duplex } from 'node:stream';
 import type { ProbeResult } from '@/lib/model/probe';
+import { errorCode } from '@/server/system-error';
 import { belongsToApiServerHost } from './address-guard';
 
 /** Opens a byte stream. The signal fires only if the probe gives up first; afterwards the probe owns the stream. */
@@ -30,14 +31,10 @@ const CONNECT_FAILURES: Record<string, ProbeResult> = {
   ENOTFOUND: { outcome: 'unresolved', detail: 'no such host' },
 };
 
-export function codeOf(error: unknown): string {
-  return error instanceof Error && 'code' in error && typeof error.code === 'string' ? error.code : '';
-}
-
 /** What does not point at the peer is our own trouble: descriptors, ports, a local firewall or our resolver. */
 export function describeDialFailure(error: unknown): ProbeResult {
   if (error instanceof DialError) return error.result;
-  const code = codeOf(error);
+  const code = errorCode(error);
   return (
     CONNECT_FAILURES[code] ?? { outcome: 'blind', detail: `Hookline could not connect (${code || 'no cause given'})` }
   );

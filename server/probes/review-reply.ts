@@ -1,6 +1,7 @@
 import { z } from 'zod';
+import { parseJson } from '@/lib/json';
 import type { ProbeResult } from '@/lib/model/probe';
-import { printable } from '@/server/certs/printable';
+import { printable } from '@/server/printable';
 import { NOT_FOUND } from './exchange';
 import type { Review, ReviewSubject } from './review-request';
 
@@ -40,14 +41,6 @@ interface Envelope<T> {
 const invalid = (detail: string): ProbeResult => ({ outcome: 'invalid-response', detail });
 const isStrict = (review: Review): boolean => review.apiVersion.endsWith('/v1');
 
-function parseJson(body: Buffer): unknown {
-  try {
-    return JSON.parse(body.toString());
-  } catch {
-    return undefined;
-  }
-}
-
 /** Ids, times and ports would make one fault read as many. */
 const VARYING = /[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}|\d+([.:-]\d+)+\w*|\d+[nµm]?s\b|\d{4,}/gi;
 
@@ -62,7 +55,7 @@ function judgeEnvelope<T extends { uid?: string | null }>(
   body: Buffer,
   judge: (response: T) => ProbeResult,
 ): ProbeResult {
-  const json = parseJson(body);
+  const json = parseJson(body.toString());
   if (json === undefined) return invalid(body.length === 0 ? 'the reply is empty' : 'the reply is not JSON');
   const parsed = schema.safeParse(json);
   if (!parsed.success) {
@@ -100,7 +93,7 @@ function judgeAdmission(
   }
   if (subject.type === 'validating' || !hasPatch) return { outcome: 'ok' };
   // Whether the patch applies is not judged: it may rely on fields that real objects have and ours lacks.
-  const operations = JsonPatch.safeParse(parseJson(patch));
+  const operations = JsonPatch.safeParse(parseJson(patch.toString()));
   if (!operations.success) return invalid('the patch is not a JSON patch');
   if (!operations.data?.length) return { outcome: 'ok' };
   if (subject.operation === 'DELETE') return invalid('it patches a deletion');

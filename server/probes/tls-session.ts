@@ -3,7 +3,8 @@ import { isIP } from 'node:net';
 import type { Duplex } from 'node:stream';
 import { connect, createSecureContext, type SecureContext, type TLSSocket } from 'node:tls';
 import type { ProbeResult } from '@/lib/model/probe';
-import { codeOf, type Dial, DialError, describeDialFailure, NO_ANSWER } from './dial';
+import { errorCode } from '@/server/system-error';
+import { type Dial, DialError, describeDialFailure, NO_ANSWER } from './dial';
 
 export interface TlsTarget {
   dial: Dial;
@@ -43,7 +44,7 @@ const NOT_TLS = /^ERR_SSL_(WRONG_VERSION_NUMBER|PACKET_LENGTH_TOO_LONG|RECORD_LA
 
 function describeTlsFailure(error: unknown, asked: boolean): ProbeResult {
   if (error instanceof DialError) return error.result;
-  const code = codeOf(error);
+  const code = errorCode(error);
   // A reset can overtake the alert that explains it.
   if (asked && (code.includes('_ALERT_') || (error instanceof Error && 'syscall' in error))) {
     return { outcome: 'wants-credentials', detail: 'it demands a client certificate' };

@@ -88,7 +88,7 @@ test('a huge file is not read to its end, and a missing one is named', async () 
   truncateSync(huge, 2 ** 36);
   await expect(readRecording(huge)).rejects.toThrow('is larger than 64 MiB');
   await expect(readRecording(folder)).rejects.toThrow('it is a folder');
-  await expect(readRecording(join(folder, 'none'))).rejects.toThrow('there is no such file');
+  await expect(readRecording(join(folder, 'none'))).rejects.toThrow('no such file');
 });
 
 test('no beginning of a file passes for the whole', () => {

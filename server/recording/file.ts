@@ -5,26 +5,13 @@ import { promisify } from 'node:util';
 import { gunzipSync, gzip } from 'node:zlib';
 import { BadRecording, CUT_SHORT, checkBytes, linesOf, parseRecording } from '@/lib/recording/format';
 import { LIMITS, type Recording } from '@/lib/recording/recording';
-import { errorCode } from '@/server/kube/errors';
+import { describeFileError, errorCode } from '@/server/system-error';
 import { UserError } from '@/server/user-error';
 
 /** RFC 1952, section 2.3.1. */
 const GZIP_MAGIC = Buffer.from([0x1f, 0x8b]);
 /** A few milliseconds' work, after which the probes get their turn. */
 const LINES_PER_TURN = 1000;
-
-const FILE_FAULTS: Record<string, string> = {
-  ENOENT: 'there is no such file or folder',
-  ENOTDIR: 'there is no such folder',
-  EISDIR: 'it is a folder',
-  EACCES: 'permission is denied',
-  ENOSPC: 'the disk is full',
-  EROFS: 'the disk is read-only',
-};
-
-export function describeFileFault(error: unknown): string {
-  return FILE_FAULTS[errorCode(error)] ?? (error instanceof Error ? error.message : String(error));
-}
 
 /** Throws BadRecording if the result would be past a limit. */
 export async function encode(recording: Recording): Promise<Buffer<ArrayBuffer>> {
@@ -56,7 +43,7 @@ export function decode(bytes: Buffer): Recording {
 export async function readRecording(path: string): Promise<Recording> {
   // `end` is inclusive, so this reads one byte too many of a file that is too large, or of a pipe that never ends.
   const bytes = await buffer(createReadStream(path, { end: LIMITS.bytes })).catch((error: unknown) => {
-    throw new UserError(`Cannot read ${path}: ${describeFileFault(error)}.`);
+    throw new UserError(`Cannot read ${path}: ${describeFileError(error)}.`);
   });
   try {
     return decode(bytes);

@@ -2,7 +2,7 @@ import { closeSync, mkdirSync, openSync, statSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname } from 'node:path';
 import type Sqlite from 'better-sqlite3';
-import { errorCode } from '@/server/kube/errors';
+import { errorCode } from '@/server/system-error';
 import { APPLICATION_ID, MIGRATIONS } from './migrations';
 import { Damaged, Unfit } from './trouble';
 

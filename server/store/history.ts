@@ -53,7 +53,7 @@ export class History implements Memory {
   }
 
   private get isLive(): boolean {
-    return this.journal.fold.observer.entries.at(-1)?.value?.state === 'live';
+    return this.journal.fold.present?.state === 'live';
   }
 
   private tick(): void {

@@ -35,7 +35,7 @@ export class Past {
     const { since } = this.store.extent;
     if (to < since) return new Fold();
     const wanted = {
-      from: floorFor(from, to, (time) => this.store.facts.lastLive(time)),
+      from: floorFor(from, to, this.store.facts),
       // Rounded, so that nearby moments share a fold.
       to: Math.ceil((backend === undefined ? to : to + TIMELINE_MARGIN_MS) / MEMORY.stepMs) * MEMORY.stepMs,
       backend,

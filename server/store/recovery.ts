@@ -9,7 +9,7 @@ import { Summaries } from './summaries';
 /** Loads the last hour that a store saw, and ends it as a clean stop would have, if there was none. */
 export function recover(store: Store): Summaries {
   const { alive, summarised } = store.extent;
-  const from = floorFor(summarised, alive, (time) => store.facts.lastLive(time));
+  const from = floorFor(summarised, alive, store.facts);
   const fold = store.load({ from, to: FOREVER, most: FOREVER - 1 });
   const last = fold.observer.at(alive);
   const ending: Observation[] =

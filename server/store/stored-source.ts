@@ -5,7 +5,7 @@ import { iso } from '@/lib/text';
 import { LOOK_BACK_MS } from '@/lib/views/moment';
 import { pick, type Selection, type Source, TooMuch } from '@/lib/views/source';
 import type { Disruption, Rollout } from '@/lib/wire/rollout';
-import { floorFor, lastLiveIn } from '@/server/memory';
+import { floorFor } from '@/server/memory';
 import { endOf, type Incidents, type IncidentType, judge, startOf } from './incidents';
 import { Past } from './past';
 import type { Recorder } from './recorder';
@@ -42,7 +42,7 @@ export class StoredSource implements Source {
 
   fold(from: number, to: number, backend?: string): Fold {
     const { floor } = this.live;
-    const needed = Math.max(floorFor(from, to, lastLiveIn(this.live)), this.recorder.since);
+    const needed = Math.max(floorFor(from, to, this.live), this.recorder.since);
     if (to >= floor && needed >= floor) return this.live;
     return this.read((past) => past.fold(from, to, backend)) ?? (to >= floor ? this.live : new Fold());
   }

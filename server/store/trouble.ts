@@ -1,4 +1,4 @@
-import { errorCode } from '@/server/kube/errors';
+import { errorCode } from '@/server/system-error';
 
 /** A file that must be left alone. The message follows its name in a sentence. */
 export class Unfit extends Error {}

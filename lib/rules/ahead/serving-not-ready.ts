@@ -1,8 +1,7 @@
 import { joinStretches } from '../../fold/series';
 import { backendName } from '../../model/target';
-import { ownerKey } from '../../model/workload';
 import { duration, MINUTE, SECOND } from '../../text';
-import { readinessOnPortFix, serversOf } from '../patches';
+import { readinessOnPortFix, serverOf } from '../patches';
 import { type BackendRule, kubectlIn } from '../rule';
 
 /** A probe that gets 404 will never pass. Any other may be waiting for something that our probes do not see. */
@@ -21,7 +20,7 @@ export const servingNotReady: BackendRule = (backend) => {
     // If it served when we first looked, it may have done so since it started.
     const since = stretches.length === 1 ? Math.min(last.start, pod.reached.started ?? last.start) : last.start;
     if (now - since < patienceFor(event.message)) continue;
-    const server = serversOf(backend).find(({ workload }) => ownerKey(workload) === ownerKey(pod.owner));
+    const server = serverOf(backend, pod);
     const fixable = server && event.message.startsWith('Readiness') && event.message.endsWith('404');
     return [
       {

@@ -1,10 +1,9 @@
 import { maxBy } from '../../collections';
 import { backendName } from '../../model/target';
-import { ownerKey } from '../../model/workload';
 import { startupOf } from '../../rollout/startup';
 import { duration, SECOND } from '../../text';
 import type { Budget } from '../../wire/timeline';
-import { containerFix, serversOf } from '../patches';
+import { containerFix, serverOf } from '../patches';
 import type { BackendRule } from '../rule';
 
 const MOST = 0.8;
@@ -27,7 +26,7 @@ export const startupBudget: BackendRule = (backend) => {
   const worst = maxBy(pods, ({ killed, usedMs }) => (killed ? Infinity : usedMs));
   if (!worst) return [];
   const { pod, usedMs, budget, killed } = worst;
-  const server = serversOf(backend).find(({ workload }) => ownerKey(workload) === ownerKey(pod.owner));
+  const server = serverOf(backend, pod);
   const seconds = Math.max(60, Math.ceil((3 * Math.max(usedMs, budget.maxMs)) / SECOND));
   const startupProbe = { periodSeconds: 3, timeoutSeconds: 3, failureThreshold: Math.ceil(seconds / 3) };
   const text = `Give it ${3 * startupProbe.failureThreshold} s to start.`;

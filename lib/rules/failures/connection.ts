@@ -1,5 +1,4 @@
-import { ownerKey } from '../../model/workload';
-import { serversOf, waitForPortFix } from '../patches';
+import { serverOf, waitForPortFix } from '../patches';
 import { type Explainers, type Failure, logsCommand, who } from './explanation';
 import { editCommand } from './service';
 
@@ -12,7 +11,7 @@ export const CONNECTION_FAILURES: Explainers = {
     const { affected, history, state, now } = failure;
     const port = portOf(failure);
     const pod = state.pod.get(affected[0]?.key ?? '');
-    const server = serversOf(failure).find(({ workload }) => pod && ownerKey(workload) === ownerKey(pod.owner));
+    const server = serverOf(failure, pod);
     const declared = server?.container.ports.map((each) => each.port) ?? [];
     const servedOnce = affected.some(({ key }) =>
       history

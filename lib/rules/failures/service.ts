@@ -67,7 +67,7 @@ export const SERVICE_FAILURES: Explainers = {
     summary: state.service.get(SINGLE)?.externalName
       ? `The Service ${backendName(address)} is an ExternalName, which an API server with --enable-aggregator-routing cannot call.`
       : `The Service ${backendName(address)} is headless, which an API server can call only with --enable-aggregator-routing.`,
-    fix: { text: "Use a Service with a cluster IP. Hookline cannot read the API server's flags: --routing tells it." },
+    fix: { text: 'Use a Service with a cluster IP.' },
   }),
 
   'no-ready-endpoints': (failure) => {

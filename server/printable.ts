@@ -6,3 +6,8 @@ export function printable(text: string, maxLength: number): string {
     .trim();
   return text.length > maxLength ? `${line}…` : line;
 }
+
+/** Cluster text must not drive the terminal. */
+export function plain(text: string): string {
+  return text.replace(/[^\P{Cc}\n]/gu, ' ');
+}
