@@ -1,6 +1,7 @@
 'use client';
 import { parseAsString, useQueryStates } from 'nuqs';
 import type { ReactNode } from 'react';
+import { vantageOf } from '@/lib/health/evidence';
 import type { BackendView } from '@/lib/wire/health';
 import { useView } from '../data/use-view';
 import { bounds, Share } from '../player/share';
@@ -24,7 +25,7 @@ function Identity({ view: { backend, via }, target }: { view: BackendView; targe
   return (
     <>
       {backend.namespace ? `Service ${backend.namespace}/${backend.name}, port ${backend.port}` : `URL ${backend.name}`}
-      {via && ` · probed ${via === 'direct' ? 'directly' : 'by port-forward'}`}
+      {via && ` · probed ${vantageOf(via)}`}
       {target && backend.targets.length > 1 && (
         <>
           {' · '}

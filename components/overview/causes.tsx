@@ -17,10 +17,13 @@ export function Causes({ backends, onPick }: { backends: BackendSummary[]; onPic
     ([, a], [, b]) => b.length - a.length,
   );
   return (
-    <fieldset aria-label="Causes" className="flex min-w-0 flex-wrap items-center gap-2">
-      <span className="font-medium">{count(causes.length, 'cause')}</span>
+    <fieldset
+      aria-label="Causes"
+      className="flex h-full min-w-0 flex-1 items-center gap-2 overflow-x-auto [scrollbar-width:thin]"
+    >
+      <span className="shrink-0 font-medium">{count(causes.length, 'cause')}</span>
       {causes.slice(0, MOST_CAUSES).map(([words, group]) => (
-        <Button key={words} title={words} onClick={() => onPick(words)} className="max-w-full">
+        <Button key={words} title={words} onClick={() => onPick(words)} className="max-w-[75vw] lg:min-w-36 lg:shrink!">
           <span className="truncate">{group[0]?.cause ? capitalize(words) : words}</span>
           <span className="shrink-0 font-normal text-muted">
             {count(

@@ -62,7 +62,11 @@ function Backends({ meta, backends }: OverviewView): ReactNode {
         <SearchBox label="Search backends, targets and findings, or paste an error" />
         <Segmented label="Show" value={show} options={options} onChange={setShow} />
       </search>
-      <Causes backends={backends} onPick={setText} />
+      {/* Always as high as the causes, so that the list stays put when they come. */}
+      <div className="-mt-2 mb-2 flex h-10 items-center justify-end gap-6 max-2xl:[&>fieldset+ul]:hidden">
+        <Causes backends={backends} onPick={setText} />
+        <StripLegend />
+      </div>
       <Card>
         {shown.length > 0 ? (
           <BackendList backends={shown} at={meta.at} />
@@ -77,7 +81,6 @@ function Backends({ meta, backends }: OverviewView): ReactNode {
           </Empty>
         )}
       </Card>
-      <StripLegend />
     </>
   );
 }

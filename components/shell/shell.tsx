@@ -41,7 +41,6 @@ export function Shell({ children }: { children: ReactNode }): ReactNode {
             </div>
           </div>
         </div>
-        <StaleNotice />
         <PastNotice />
         <PlayerBar className={WIDTH} />
       </header>
@@ -51,6 +50,10 @@ export function Shell({ children }: { children: ReactNode }): ReactNode {
         {children}
       </main>
       <Footer className={WIDTH} />
+      {/* Below the page, where it moves nothing when it comes. */}
+      <div className="sticky bottom-0 z-30">
+        <StaleNotice />
+      </div>
     </div>
   );
 }

@@ -45,7 +45,7 @@ export function CopyButton({
 export function CopyBlock({ text, label }: { text: string; label: string }): ReactNode {
   return (
     <div className="flex flex-wrap items-start justify-end gap-x-2 rounded-md border bg-raised p-1.5 pl-3">
-      <pre className="wrap-anywhere min-w-0 grow basis-64 select-all whitespace-pre-wrap py-1.5 font-mono text-xs leading-5">
+      <pre className="wrap-anywhere min-w-0 grow basis-80 select-all whitespace-pre-wrap py-1.5 font-mono text-xs leading-5">
         {text}
       </pre>
       <CopyButton text={text} label={`Copy ${label}`} />

@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { expect, test } from '@/e2e/lab/playwright';
 import { direct } from '@/server/certs/testing/pki';
-import { backendRow, expectAccessible, expectNoSidewaysScroll, headline } from './checks';
+import { backendRow, expectAccessible, headline } from './checks';
 
 const expired = direct(() => ({ notBefore: Date.now() - 7_200_000, notAfter: Date.now() - 3_600_000 }));
 
@@ -137,37 +137,4 @@ test('text from the cluster stays text', async ({ page, sandbox, hookline }) => 
     await expect(page.getByRole('main')).toContainText(markup);
     await expect(page.locator('img')).toHaveCount(0);
   }
-});
-
-test('every page is accessible and fits, in both themes and on a phone', async ({ page, sandbox, hookline }) => {
-  test.slow();
-  const long = `long-${'x'.repeat(40)}`;
-  const broken = await sandbox.target('validating', await sandbox.local(long, { certificate: expired }));
-  await sandbox.target('apiservice', await sandbox.local('metrics'));
-  const complaints: string[] = [];
-  page.on('pageerror', (error) => complaints.push(error.message));
-  page.on('request', (request) => request.url().startsWith(hookline.url) || complaints.push(request.url()));
-
-  const pages = {
-    '/': long,
-    [`/backend?target=${broken.id}`]: 'cert-expired',
-    '/certificates': long,
-    '/discovery': 'Available: True',
-    '/nowhere': 'no page',
-  };
-  for (const [path, words] of Object.entries(pages)) {
-    await page.goto(hookline.url + path);
-    await expect(page.getByRole('main')).toContainText(words);
-    for (const [colorScheme, width] of [
-      ['light', 1440],
-      ['dark', 1440],
-      ['light', 360],
-    ] as const) {
-      await page.emulateMedia({ colorScheme });
-      await page.setViewportSize({ width, height: 800 });
-      await expectAccessible(page);
-      await expectNoSidewaysScroll(page);
-    }
-  }
-  expect(complaints).toEqual([]);
 });

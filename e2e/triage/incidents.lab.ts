@@ -7,6 +7,7 @@ import {
   get,
   kubectl,
   patch,
+  remove,
   runHookline,
   serveHookline,
   sleep,
@@ -52,6 +53,13 @@ async function expectCause(error: string | undefined, target: Target, code: stri
   expect(matches).toMatchObject([{ target: target.id, kind: 'failure', ongoing: true }]);
   expect(matches[0]?.findings[0]?.code).toBe(code);
   return matches[0];
+}
+
+async function mendAsPasted(target: Target, code: string) {
+  await dashboard.shows(target, 'down', code);
+  const { error } = await target.failing();
+  await succeed((await expectCause(error, target, code)).findings[0].fix.command);
+  await target.serving();
 }
 
 describe.concurrent('webhooks', { timeout: 300_000 }, () => {
@@ -109,6 +117,11 @@ describe.concurrent('webhooks', { timeout: 300_000 }, () => {
     sandbox.defer(target.stream(TRAFFIC_MS).stop);
     const { headline } = await dashboard.shows(target, 'down', 'handler-not-ready');
     expect(headline.text).toContain('blocked');
+    await eventually(async () =>
+      expect(await (await fetch(`${dashboard.served.url}/metrics`)).text()).toContain(
+        `target="${target.id}",backend="service/${sandbox.namespace}/webhook/443",failure_policy="Fail"} 1`,
+      ),
+    );
     await expectCause((await target.failing()).error, target, 'handler-not-ready');
     await bypass(target);
     await eventually(async () => {
@@ -196,10 +209,30 @@ describe.concurrent('webhooks', { timeout: 300_000 }, () => {
 
   test('a port that the Service lacks is mended by the fix, as pasted', async ({ sandbox }) => {
     const target = await sandbox.target('validating', await sandbox.local(), { port: 8443 });
-    const { error } = await target.failing(/no service port/);
-    await dashboard.shows(target, 'down', 'service-port-missing');
-    await succeed((await expectCause(error, target, 'service-port-missing')).findings[0].fix.command);
+    await target.failing(/no service port/);
+    await mendAsPasted(target, 'service-port-missing');
+  });
+
+  test('a Service in the wrong namespace is mended by the fix, as pasted', async ({ sandbox }) => {
+    const target = await sandbox.target('validating', await sandbox.local('misplaced'), {
+      serviceNamespace: 'default',
+    });
+    await eventually(async () => {
+      const { findings } = await dashboard.shows(target, 'down', 'service-missing');
+      expect(findings[0]?.summary).toContain(sandbox.namespace);
+    });
+    await mendAsPasted(target, 'service-missing');
+  });
+
+  test('a changed path and a deleted Service are put back by their fixes, as pasted', async ({ sandbox }) => {
+    const backend = await sandbox.pods('webhook', { behaviour: FRESH });
+    const target = await sandbox.target('validating', backend);
     await target.serving();
+    await dashboard.shows(target, 'serving');
+    await patch(target.manifest, [{ op: 'replace', path: '/webhooks/0/clientConfig/service/path', value: '/other' }]);
+    await mendAsPasted(target, 'path-not-found');
+    await remove(backend.serviceManifest());
+    await mendAsPasted(target, 'service-missing');
   });
 
   test('a conversion webhook whose replies are wrong', async ({ sandbox }) => {

@@ -187,7 +187,7 @@ function evidenceOf(history: BackendHistory, stretches: Stretch<Health>[], pace:
   const depth: Depth | undefined = DEPTHS.find((each) => depths.has(each));
   const sight = history.facts.tables.sight.get(SINGLE)?.lastKnown(at);
   return [
-    `Each pod was probed ${vantageOf(sight)}${pace > 0 ? ` every ${duration(pace)}` : ''}${sawRouting(history, at) ? ", and so was the Service's address" : ''}.`,
+    `Each pod was probed ${vantageOf(sight?.via)}${pace > 0 ? ` every ${duration(pace)}` : ''}${sawRouting(history, at) ? ", and so was the Service's address" : ''}.`,
     depth && `${DEPTH_WORDS[depth]}.`,
     calls > 0 && `The API server counted ${count(calls, 'real call')}.`,
     calls === 0 &&

@@ -1,3 +1,4 @@
+import { isDenial, type Judgement } from '../health/judgement';
 import { namesIn, type Selection, selectNamespaces } from '../match/namespaces';
 import { type Interception, interceptionsOf } from '../match/reach';
 import type { Surroundings } from '../match/request';
@@ -44,6 +45,10 @@ function admissionImpact(admission: Admission, cluster: Surroundings, partly: bo
 /** A target as its denials make it act: no failure policy forgives those. */
 export function denying(target: Target): Target {
   return { ...target, admission: target.admission && { ...target.admission, failurePolicy: 'Fail' } };
+}
+
+export function asItFails({ target, health }: Pick<Judgement, 'target' | 'health'>): Target {
+  return isDenial(health) ? denying(target) : target;
 }
 
 /** Ranks failures: what is sure to block Pods, then other requests, what may block some, and what blocks no request. */

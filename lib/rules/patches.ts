@@ -1,11 +1,10 @@
-import { stringify } from 'yaml';
 import { resolvePort } from '../health/endpoints';
 import { SINGLE } from '../model/facts';
 import type { Fix } from '../model/finding';
 import { type Container, ownerKey, type Pod, type PortReference, type Workload } from '../model/workload';
 import { servingContainer } from '../rollout/startup';
 import { SECOND } from '../text';
-import { kubectlIn, type Setup } from './rule';
+import { asYaml, kubectlIn, type Setup } from './rule';
 
 /** Longer than kube-proxy takes to follow the endpoints, even on a busy node. */
 const DRAIN_SECONDS = 5;
@@ -46,7 +45,7 @@ function patchFix(backend: Setup, { workload }: Server, text: string, spec: obje
       '--patch',
       JSON.stringify({ spec }),
     ),
-    patch: stringify({ spec }),
+    patch: asYaml({ spec }),
   };
 }
 

@@ -1,7 +1,8 @@
+import { stringify } from 'yaml';
 import type { BackendHistory } from '../fold/backend-history';
 import type { Judgement } from '../health/judgement';
 import { type BackendState, type ClusterState, IN_CLUSTER, SINGLE } from '../model/facts';
-import type { Finding } from '../model/finding';
+import type { Finding, Fix } from '../model/finding';
 import type { Address, Target } from '../model/target';
 import type { Workload } from '../model/workload';
 import { shell } from '../text';
@@ -35,4 +36,15 @@ export function kubectl({ cluster }: Pick<Setup, 'cluster'>, ...words: string[])
 
 export function kubectlIn(backend: Setup, ...words: string[]): string {
   return kubectl(backend, ...(backend.address.type === 'service' ? ['-n', backend.address.namespace] : []), ...words);
+}
+
+/** kubectl reads YAML 1.1, where an unquoted `on` is no string. */
+export function asYaml(value: object): string {
+  return stringify(value, { version: '1.1' });
+}
+
+/** The fix that makes one object. */
+export function manifestFix(backend: Setup, text: string, manifest: object): Fix {
+  const patch = asYaml(manifest);
+  return { text, command: `${kubectlIn(backend, 'apply', '-f', '-')} <<'END'\n${patch}END`, patch };
 }

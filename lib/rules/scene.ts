@@ -7,7 +7,7 @@ import { compareStatus, type Finding, isFailing } from '../model/finding';
 import type { Target } from '../model/target';
 import type { Workload } from '../model/workload';
 import { SECOND } from '../text';
-import { harmOf } from './consequence';
+import { asItFails, harmOf } from './consequence';
 import { findingsOf } from './index';
 import type { Observed } from './rule';
 
@@ -68,6 +68,12 @@ export class Scene {
       .sort((a, b) => compareStatus(a.worst.status, b.worst.status) || compareText(a.id, b.id));
   }
 
+  /** Whether a target's failure, as it fails now, lets requests through unchecked instead of blocking them. */
+  failsOpen({ backend, id }: { backend: string; id: string }): boolean {
+    const judgement = this.backend(backend)?.judgements.get(id);
+    return judgement !== undefined && asItFails(judgement).admission?.failurePolicy === 'Ignore';
+  }
+
   /** Undefined if no target leads to it at this moment. */
   backend(id: string): BackendReport | undefined {
     const history = this.fold.backends.get(id);
@@ -108,7 +114,7 @@ function reportOf(fold: Fold, history: BackendHistory, shared: Shared, now: numb
       const findingsFor = findingsOf(observed);
       const harm = ({ target, health }: Judgement): number =>
         isFailing(health.status)
-          ? harmOf(target, shared.cluster)
+          ? harmOf(asItFails({ target, health }), shared.cluster)
           : Number(target.admission?.failurePolicy !== 'Ignore');
       targets = [...judgements.values()]
         .map((judgement) => ({ ...judgement, findings: findingsFor(judgement), harm: harm(judgement) }))

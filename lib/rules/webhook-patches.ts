@@ -1,8 +1,7 @@
-import { stringify } from 'yaml';
 import { NAME_LABEL } from '../match/selectors';
 import type { Fix } from '../model/finding';
 import { CONFIGURATION_RESOURCE, type Target } from '../model/target';
-import { kubectl, type Setup } from './rule';
+import { asYaml, kubectl, type Setup } from './rule';
 
 /** A strategic merge finds the webhook by its name, and replaces the lists inside it whole. */
 export function webhookFix(backend: Pick<Setup, 'cluster'>, target: Target, text: string, change: object): Fix {
@@ -18,7 +17,7 @@ export function webhookFix(backend: Pick<Setup, 'cluster'>, target: Target, text
       '--patch',
       JSON.stringify(patch),
     ),
-    patch: stringify(patch),
+    patch: asYaml(patch),
   };
 }
 

@@ -1,8 +1,7 @@
 import { compareText } from '../collections';
 import { servedChains } from '../health/chains';
-import { DEPTH_WORDS, evidenceOf } from '../health/evidence';
+import { DEPTH_WORDS, evidenceOf, viaOf } from '../health/evidence';
 import { laneGroup, laneName, lanesOf } from '../health/lanes';
-import { SINGLE } from '../model/facts';
 import { isFailing, rankFindings } from '../model/finding';
 import { backendId, backendName, hostAndPort } from '../model/target';
 import type { BackendReport, TargetReport } from '../rules/scene';
@@ -37,7 +36,7 @@ export function backendView(moment: Moment, query: ViewQuery<'backend'>, source:
     meta,
     headline: unlessFresh(moment, headlineOf(backend, selected, shown)),
     backend: backendSummary(moment, backend),
-    via: backend.state.sight.get(SINGLE)?.via,
+    via: viaOf(backend.state),
     targets: backend.targets.map((report) => targetReport(moment, backend, report)),
     selected: selected.target.id,
     chain: chainOf(backend, selected),
@@ -53,7 +52,7 @@ function headlineOf(backend: BackendReport, selected: TargetReport, shown: Targe
   if (isFailing(status)) return { status, text: failureSentence(backend, selected) };
   const name = shown.length === 1 ? target.name : backendName(backend.address);
   const lead = leadFinding(shown)?.summary;
-  const evidence = `${evidenceOf(target, health, backend.state.sight.get(SINGLE))}.`;
+  const evidence = `${evidenceOf(target, health, backend.state)}.`;
   if (status === 'serving') return { status, text: `${name} is serving. ${lead ?? evidence}` };
   if (status === 'inactive') return { status, text: `${name} is never called: ${target.dormant}.` };
   return { status, text: lead ?? `Hookline cannot tell yet whether ${name} serves: ${health.detail}.` };

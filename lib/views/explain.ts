@@ -7,7 +7,6 @@ import { type Sighting, sightingFor, sightingIn } from '../explain/evidence';
 import { type Clue, parseErrors } from '../explain/parse';
 import { suspicionOf } from '../explain/suspects';
 import { evidenceOf } from '../health/evidence';
-import { SINGLE } from '../model/facts';
 import { isFailing } from '../model/finding';
 import { count, DAY, iso, MINUTE, utc } from '../text';
 import type { Headline } from '../wire/common';
@@ -162,7 +161,7 @@ function reasoningOf(
   basis: Diagnosis['basis'],
 ): string {
   const when = at === now.scene.at ? 'now' : `at ${utc(at)}`;
-  const evidence = evidenceOf(report.target, report.health, backend.state.sight.get(SINGLE));
+  const evidence = evidenceOf(report.target, report.health, backend.state);
   const reasons = {
     confirmed:
       failure && judged === now

@@ -1,7 +1,6 @@
 import { maxBy } from '../collections';
-import { isDenial } from '../health/judgement';
 import { isFailing, worstStatus } from '../model/finding';
-import { denying, impactOf } from '../rules/consequence';
+import { asItFails, impactOf } from '../rules/consequence';
 import type { BackendReport, TargetReport } from '../rules/scene';
 import { capitalize, count, list } from '../text';
 import type { Headline } from '../wire/common';
@@ -18,7 +17,7 @@ export function failureSentence(backend: BackendReport, report: TargetReport): s
   const { target, health } = report;
   const summary = leadFinding([report])?.summary ?? `${health.detail}.`;
   if (health.soft === 'stall') return `Discovery of ${target.api?.group}/${target.api?.version} is slow to answer.`;
-  return `${capitalize(impactOf(isDenial(health) ? denying(target) : target, backend.cluster, health.status === 'degraded'))}: ${asClause(summary)}`;
+  return `${capitalize(impactOf(asItFails(report), backend.cluster, health.status === 'degraded'))}: ${asClause(summary)}`;
 }
 
 /** What a view says in place of its answer when there is nothing fresh behind it. */

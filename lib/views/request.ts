@@ -50,9 +50,10 @@ function othersNeeded(targets: readonly Target[], { group, version, resource }: 
   });
 }
 
-function headlineOf(doing: string, calls: RequestCall[], hidden: boolean): Headline {
+function headlineOf({ scene, meta }: Moment, doing: string, calls: RequestCall[]): Headline {
+  const hidden = hidesTargets(meta.denied);
   const failing = calls.filter(({ status }) => isFailing(status));
-  const closed = failing.filter(({ failurePolicy }) => failurePolicy === 'Fail');
+  const closed = failing.filter((call) => !scene.failsOpen(call));
   const sure = closed.filter(({ verdict }) => verdict === 'yes');
   const culprits = [sure, closed, failing].find((each) => each.length > 0);
   if (culprits) {
@@ -148,7 +149,7 @@ export function requestView(moment: Moment, query: ViewQuery<'request'>): Reques
   const doing = `${capitalize(verbOf(operation))} ${what}${served.namespaced ? ` in ${namespace}` : ''}`;
   return {
     ...base,
-    headline: unlessFresh(moment, headlineOf(doing, calls, hidesTargets(meta.denied))),
+    headline: unlessFresh(moment, headlineOf(moment, doing, calls)),
     calls,
     skipped: { ...skipped, first: skipped.first.map(rowOf) },
     worstWaitSeconds: worstWaitSeconds(called.map(({ target }) => target)),

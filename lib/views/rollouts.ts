@@ -1,10 +1,10 @@
-import { isFailing } from '../model/finding';
+import { compareStatus, isFailing } from '../model/finding';
 import { backendName } from '../model/target';
 import { DAY, MINUTE, SECOND } from '../text';
 import { timelineOf } from '../timeline/timeline';
 import type { DisruptionsView, Rollout, RolloutsView, RolloutView, WallView } from '../wire/rollout';
 import type { ViewQuery } from '../wire/views';
-import { overallHeadline } from './headline';
+import { harmOfWorst, overallHeadline } from './headline';
 import { type Moment, NotFound } from './moment';
 import { visibleBackends } from './overview';
 import type { Selection, Source } from './source';
@@ -14,8 +14,7 @@ const MOST_ROLLOUTS = 200;
 const WALL = {
   following: 4,
   lingerMs: 30 * SECOND,
-  recent: 6,
-  troubled: 8,
+  recent: 4,
   marginMs: 2 * SECOND,
   longestMs: 10 * MINUTE,
 };
@@ -83,7 +82,7 @@ export function wallView(moment: Moment, _query: ViewQuery<'wall'>, source: Sour
     more: current.length - following.length,
     troubled: backends
       .filter(({ worst }) => isFailing(worst.status) || worst.status === 'unknown')
-      .slice(0, WALL.troubled)
+      .sort((a, b) => compareStatus(a.worst.status, b.worst.status) || harmOfWorst(b) - harmOfWorst(a))
       .map(({ address, worst, targets }) => ({
         name: backendName(address),
         status: worst.status,

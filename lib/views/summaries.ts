@@ -1,7 +1,6 @@
 import { decisiveCertificates, servedChains } from '../health/chains';
 import { evidenceOf } from '../health/evidence';
 import { lanesOf } from '../health/lanes';
-import { SINGLE } from '../model/facts';
 import { type Finding, isFailing, rankFindings, Severity } from '../model/finding';
 import { backendName, takesRequests } from '../model/target';
 import { episodeId, episodesOf } from '../rollout/episodes';
@@ -24,7 +23,7 @@ export function targetReport(
     backend: backend.id,
     status: health.status,
     stale: meta.freshness.state !== 'live',
-    evidence: evidenceOf(target, health, backend.state.sight.get(SINGLE)),
+    evidence: evidenceOf(target, health, backend.state),
     failurePolicy: target.admission?.failurePolicy,
     timeoutSeconds: target.timeoutSeconds,
     path: target.path,
@@ -60,7 +59,7 @@ export function backendSummary({ at }: Moment, backend: BackendReport): BackendS
     namespace: address.type === 'service' ? address.namespace : undefined,
     port: address.port,
     status: backend.worst.status,
-    summary: lead?.summary ?? (worst ? evidenceOf(worst.target, worst.health, state.sight.get(SINGLE)) : ''),
+    summary: lead?.summary ?? (worst ? evidenceOf(worst.target, worst.health, state) : ''),
     severity: lead?.severity,
     code: lead?.code,
     cause: lead?.cause,

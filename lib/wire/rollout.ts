@@ -68,7 +68,7 @@ export const WallView = z.object({
   following: z.array(z.object({ rollout: Rollout, timeline: Timeline })),
   /** How many more are running than fit. */
   more: z.number(),
-  /** Backends that are not serving. */
+  /** Backends that are not serving, the most harmful first. */
   troubled: z.array(Headline.extend({ name: z.string() })),
   recent: z.array(Rollout),
 });

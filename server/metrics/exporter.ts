@@ -95,15 +95,17 @@ export class Exporter {
     for (const status of Status.options) this.overall.set({ status }, Number(status === meta.overall));
   }
 
-  private describeTargets({ scene: { at } }: Moment, targets: TargetReport[]): void {
+  private describeTargets({ scene }: Moment, targets: TargetReport[]): void {
+    const { at } = scene;
     // While the API server is away this is the last moment that was seen, so an alert does not resolve for blindness.
     const current = this.source.disruptions({ from: at, to: at, now: at });
     const outages = new Set(current.flatMap(({ target, kind, end }) => (kind === 'outage' && !end ? target : [])));
-    for (const { id: target, backend, stale, failurePolicy = 'Fail', status: seen } of targets) {
+    for (const { id: target, backend, stale, status: seen } of targets) {
+      const policy = scene.failsOpen({ backend, id: target }) ? 'Ignore' : 'Fail';
       const known = stale ? 'unknown' : seen;
       for (const status of Status.options) this.status.set({ target, backend, status }, Number(status === known));
       if (outages.has(target) || known !== 'unknown')
-        this.outage.set({ target, backend, failure_policy: failurePolicy }, Number(outages.has(target)));
+        this.outage.set({ target, backend, failure_policy: policy }, Number(outages.has(target)));
     }
     for (const { backend, findings } of targets) {
       // Not `severity`, which an alert on this series would overwrite.

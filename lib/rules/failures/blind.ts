@@ -1,9 +1,8 @@
-import { stringify } from 'yaml';
 import { policiesOn } from '../../health/answer';
 import { SINGLE } from '../../model/facts';
 import { backendName } from '../../model/target';
 import { list } from '../../text';
-import { kubectlIn } from '../rule';
+import { manifestFix } from '../rule';
 import { type Explainers, who } from './explanation';
 
 /** Why Hookline cannot tell. None of these says that calls fail. */
@@ -74,15 +73,7 @@ export const BLIND_SPOTS: Explainers = {
       metadata: { name: `hookline-probes-${backendName(address)}`, namespace: address.namespace },
       spec: { podSelector: state.policy.get(policies[0] ?? '')?.selector, ingress: [rule] },
     };
-    const patch = stringify(policy);
-    return {
-      step,
-      summary,
-      fix: {
-        text: `NetworkPolicy ${list(policies)} restricts who may connect. This one lets Hookline in as well.`,
-        command: `${kubectlIn(failure, 'apply', '-f', '-')} <<'END'\n${patch}END`,
-        patch,
-      },
-    };
+    const text = `NetworkPolicy ${list(policies)} restricts who may connect. This one lets Hookline in as well.`;
+    return { step, summary, fix: manifestFix(failure, text, policy) };
   },
 };

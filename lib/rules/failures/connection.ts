@@ -47,7 +47,7 @@ export const CONNECTION_FAILURES: Explainers = {
 
   'connection-timeout': (failure) => ({
     step: 'endpoints',
-    summary: `${who(failure)} does not answer on port ${portOf(failure)}.`,
+    summary: `${who(failure)} does not answer${failure.address.type === 'url' ? '' : ` on port ${portOf(failure)}`}.`,
     fix: {
       text: 'Check that its host is up, that the process is not frozen or starved of CPU, and that no firewall drops the traffic.',
       command: logsCommand(failure),

@@ -3,7 +3,7 @@ import { SINGLE } from '../../model/facts';
 import type { Fix } from '../../model/finding';
 import { formatLabels } from '../../model/selector';
 import { backendName } from '../../model/target';
-import { ownerKey } from '../../model/workload';
+import { ownerKey, type Workload } from '../../model/workload';
 import { list } from '../../text';
 import { kubectlIn } from '../rule';
 import type { Failure } from './explanation';
@@ -33,8 +33,8 @@ function refusalOf(message: string): { why: string; text: string } {
   return { why: 'it is not allowed to create pods', text: 'Lift what refuses the pods.' };
 }
 
-/** Why no endpoint is in rotation. */
-export function whyEmpty(failure: Failure): { why: string; observed?: string; fix: Fix } {
+/** Why no endpoint is in rotation. `cause` says it without the workload's name, so that backends can share it. */
+export function whyEmpty(failure: Failure): { why: string; cause?: string; observed?: string; fix: Fix } {
   const { address, state } = failure;
   const service = state.service.get(SINGLE);
   const name = backendName(address);
@@ -68,20 +68,24 @@ export function whyEmpty(failure: Failure): { why: string; observed?: string; fi
       };
     }
     const [workload] = workloads;
+    const about = (owner: Workload, words: string): { why: string; cause: string } => ({
+      why: `${ownerKey(owner)} ${words}`,
+      cause: `its workload ${words}`,
+    });
     if (workload && workloads.every(({ desired }) => desired === 0)) {
       return workload.kind === 'DaemonSet'
         ? {
-            why: `${ownerKey(workload)} fits no node`,
+            ...about(workload, 'fits no node'),
             fix: act('Check its node selector and tolerations.', 'describe', ownerKey(workload)),
           }
         : {
-            why: `${ownerKey(workload)} is scaled to zero`,
+            ...about(workload, 'is scaled to zero'),
             fix: act('Scale it up.', 'scale', ownerKey(workload), '--replicas=2'),
           };
     }
     return workload
       ? {
-          why: `${ownerKey(workload)} has no pod running yet`,
+          ...about(workload, 'has no pod running yet'),
           fix: act('Wait for its new pods.', 'rollout', 'status', ownerKey(workload)),
         }
       : {

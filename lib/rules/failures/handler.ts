@@ -1,6 +1,8 @@
 import { failedCalls } from '../../health/judgement';
+import type { Fix } from '../../model/finding';
 import { duration } from '../../text';
 import { kubectl } from '../rule';
+import { webhookFix } from '../webhook-patches';
 import { type Explainers, type Failure, logsCommand, who } from './explanation';
 import { editCommand } from './service';
 
@@ -19,14 +21,28 @@ function anyLogs(failure: Failure): string | undefined {
   return logsCommand(failure.affected.length > 0 ? failure : { ...failure, affected: pods });
 }
 
+function pathFix(failure: Failure): Fix {
+  const { address, history, now, target } = failure;
+  const health = history.derived().health.get(target.id);
+  const served = history.facts.tables.target
+    .get(target.id)
+    ?.between(-Infinity, now)
+    .findLast(({ value, end }) => value.path !== target.path && health?.at(end - 1)?.status === 'serving')?.value.path;
+  if (served === undefined || !target.admission || address.type !== 'service') {
+    return {
+      text: 'Correct the path, or run the version that serves it. After an upgrade or a rollback, the configuration and the pods may differ.',
+      command: editCommand(failure),
+    };
+  }
+  const text = `It served on ${served} until the path was changed. Change it back, or run the version that serves the new one.`;
+  return webhookFix(failure, target, text, { clientConfig: { service: { path: served } } });
+}
+
 export const HANDLER_FAILURES: Explainers = {
   'path-not-found': (failure) => ({
     step: 'handler',
     summary: `${who(failure)} answers 404 on ${failure.target.path}.`,
-    fix: {
-      text: 'Correct the path, or run the version that serves it. After an upgrade or a rollback, the configuration and the pods may differ.',
-      command: editCommand(failure),
-    },
+    fix: pathFix(failure),
   }),
 
   'handler-timeout': (failure) => ({

@@ -1,10 +1,10 @@
 import { groupBy } from '../../collections';
 import type { Fault } from '../../health/answer';
-import { healthIfCalled, isDenial, type Judgement } from '../../health/judgement';
+import { healthIfCalled, type Judgement } from '../../health/judgement';
 import { laneName } from '../../health/lanes';
 import { type Finding, isFailing } from '../../model/finding';
 import { sentence } from '../../text';
-import { denying, impactOf } from '../consequence';
+import { asItFails, impactOf } from '../consequence';
 import type { Observed, TargetRule } from '../rule';
 import { BLIND_SPOTS } from './blind';
 import { CONNECTION_FAILURES } from './connection';
@@ -36,7 +36,7 @@ export const failures: TargetRule = (backend, judgement) => {
         { ...finding, severity: 'warning', consequence: 'Nothing needs converting now. A second version would fail.' },
       ];
     }
-    const impact = impactOf(isDenial(health) ? denying(target) : target, backend.cluster, health.status === 'degraded');
+    const impact = impactOf(asItFails(judgement), backend.cluster, health.status === 'degraded');
     if (!isFailing(health.status))
       return [{ ...finding, severity: 'warning', consequence: sentence(`if calls fail, ${impact}`) }];
     if (health.soft === 'stall')

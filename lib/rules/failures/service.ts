@@ -1,7 +1,8 @@
 import { SINGLE } from '../../model/facts';
+import type { Fix } from '../../model/finding';
 import { backendName, CONFIGURATION_RESOURCE } from '../../model/target';
 import { list } from '../../text';
-import { kubectl } from '../rule';
+import { kubectl, manifestFix } from '../rule';
 import { webhookFix } from '../webhook-patches';
 import { whyEmpty } from './empty';
 import type { Described, Explainers, Failure } from './explanation';
@@ -34,9 +35,33 @@ export function servicePortMissing(failure: Pick<Failure, 'address' | 'state' | 
   };
 }
 
+function missingServiceFix(failure: Failure, elsewhere: string[]): Fix {
+  const { address, cluster, history, now, target } = failure;
+  const [namespace, ...others] = elsewhere;
+  const lost = history.facts.tables.service.get(SINGLE)?.lastKnown(now);
+  const leftover = target.conversion
+    ? 'If the operator is gone for good, set spec.conversion.strategy to None. Keep the CRD: its objects would go with it.'
+    : `If it was uninstalled, ${target.configuration} is a leftover and can be removed.`;
+  // One made by hand would stand in its deployer's way.
+  const deployer = lost?.provenance?.deployer;
+  if (lost?.selector && !deployer && address.type === 'service' && cluster.namespace.has(address.namespace)) {
+    const ports = lost.ports.map(({ name, ...port }) => (name ? { name, ...port } : port));
+    const spec = { clusterIP: lost.clusterIp === 'None' ? 'None' : undefined, selector: lost.selector, ports };
+    const metadata = { name: address.name, namespace: address.namespace };
+    const text = `If it was deleted by mistake, this makes it again with its selector and TCP ports. ${leftover}`;
+    return manifestFix(failure, text, { apiVersion: 'v1', kind: 'Service', metadata, spec });
+  }
+  if (lost || !namespace)
+    return { text: `Reinstall ${deployer ?? 'what provided the Service'}. ${leftover}`, command: editCommand(failure) };
+  const text = `If that is the one meant, set the Service's namespace in ${target.configuration}.`;
+  return target.admission && others.length === 0
+    ? webhookFix(failure, target, text, { clientConfig: { service: { namespace } } })
+    : { text, command: editCommand(failure) };
+}
+
 export const SERVICE_FAILURES: Explainers = {
   'service-missing': (failure) => {
-    const { address, cluster, state, target } = failure;
+    const { address, cluster, state } = failure;
     const namespace = address.type === 'service' ? address.namespace : '';
     const elsewhere = state.sight.get(SINGLE)?.elsewhere ?? [];
     const namespaceGone = cluster.namespace.size > 0 && !cluster.namespace.has(namespace);
@@ -44,19 +69,10 @@ export const SERVICE_FAILURES: Explainers = {
       namespaceGone ? ', and neither does its namespace' : '',
       elsewhere.length > 0 ? `, but there is one of that name in ${list(elsewhere)}` : '',
     ];
-    const leftover = target.conversion
-      ? 'If the operator is gone for good, set spec.conversion.strategy to None. Keep the CRD: its objects would go with it.'
-      : `If it was uninstalled, ${target.configuration} is a leftover and can be removed.`;
     return {
       step: 'service',
       summary: `The Service ${namespace}/${backendName(address)} does not exist${also.join('')}.`,
-      fix:
-        elsewhere.length > 0
-          ? {
-              text: `If that is the one meant, set the Service's namespace in ${target.configuration}.`,
-              command: editCommand(failure),
-            }
-          : { text: `Reinstall what provided the Service. ${leftover}`, command: editCommand(failure) },
+      fix: missingServiceFix(failure, elsewhere),
     };
   },
 
@@ -71,11 +87,11 @@ export const SERVICE_FAILURES: Explainers = {
   }),
 
   'no-ready-endpoints': (failure) => {
-    const { why, observed, fix } = whyEmpty(failure);
+    const { why, cause = why, observed, fix } = whyEmpty(failure);
     return {
       step: 'endpoints',
       summary: `${backendName(failure.address)} has no ready endpoints: ${why}.`,
-      cause: why,
+      cause,
       observed,
       fix,
     };
