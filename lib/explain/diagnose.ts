@@ -1,5 +1,5 @@
 import { type Finding, isFailing } from '../model/finding';
-import { CONFIGURATION_RESOURCE } from '../model/target';
+import { backendName, CONFIGURATION_RESOURCE } from '../model/target';
 import { denying, impactOf } from '../rules/consequence';
 import { kubectl } from '../rules/rule';
 import { sentence } from '../text';
@@ -40,7 +40,10 @@ export function diagnose(clue: Clue, sighting: Sighting): Diagnosis {
   const visible = fault.seenBy === 'probes' || (fault.seenBy === 'review' && health.depth === 'sample');
   if (own && !health.counted) return { basis: 'different', findings: first(own, told(clue, fault, sighting, false)) };
   const stands = failing || health.status !== 'serving' || !visible;
-  const finding = told(clue, fault, sighting, stands && health.status !== 'inactive');
+  const finding = {
+    ...told(clue, fault, sighting, stands && health.status !== 'inactive'),
+    ...unrouted(fault, sighting),
+  };
   return {
     basis: failing ? 'confirmed' : finding.severity === 'critical' ? 'text' : 'unseen',
     findings: first(finding),
@@ -68,6 +71,18 @@ function told(clue: Clue, fault: Fault, sighting: Sighting, stands: boolean): Fi
     observed: clue.quote,
     consequence: consequenceOf(clue, sighting),
     fix: { text: fault.fix + port },
+  };
+}
+
+/** Where only the API server's routing was in doubt, the text shows which way it goes. */
+function unrouted(fault: Fault, { backend, report: { health } }: Sighting): Partial<Finding> {
+  const code = 'no-ready-endpoints';
+  const contingent = [...backend.state.endpoint.values()].some((endpoint) => endpoint.contingent);
+  if (health.code !== 'routing-unknown' || !contingent || !fault.codes.includes(code)) return {};
+  return {
+    code,
+    summary: `${backendName(backend.address)} has no endpoint that the API server uses: ${health.detail}.`,
+    fix: { text: "Give the Service a ready endpoint in its cluster IP's family." },
   };
 }
 
