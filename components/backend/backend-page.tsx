@@ -2,6 +2,7 @@
 import { parseAsString, useQueryStates } from 'nuqs';
 import type { ReactNode } from 'react';
 import { vantageOf } from '@/lib/health/evidence';
+import { isBlindSpot } from '@/lib/model/finding';
 import type { BackendView } from '@/lib/wire/health';
 import { useView } from '../data/use-view';
 import { bounds, Share } from '../player/share';
@@ -41,7 +42,7 @@ function Identity({ view: { backend, via }, target }: { view: BackendView; targe
 function Details({ view, target }: { view: BackendView; target?: string }): ReactNode {
   const selected = view.targets.find(({ id }) => id === view.selected);
   const triage = useTriage(view.backend.id, target);
-  const calm = view.findings.every(({ severity }) => severity === 'advice');
+  const calm = view.findings.every(({ severity, code }) => severity === 'advice' && !isBlindSpot(code));
   return (
     <>
       <Headline {...view.headline}>

@@ -4,7 +4,7 @@ import { RelativeTime, Timestamp } from '../time/time';
 import { Link } from '../ui/link';
 import { VerdictBadge } from '../ui/status';
 import type { Column } from '../ui/table';
-import { elapsed, harm, nameOf, subjectOf } from './describe';
+import { elapsed, harm, nameOf, progressOf, subjectOf } from './describe';
 
 export function rolloutColumns(now: string): Column<Rollout>[] {
   const figure = (rollout: Rollout, ms: number, tone: string): ReactNode => (
@@ -31,7 +31,7 @@ export function rolloutColumns(now: string): Column<Rollout>[] {
         <>
           <Timestamp time={rollout.start} />
           <span className="block text-muted text-xs">
-            <RelativeTime time={rollout.start} />, {rollout.end === null ? 'running' : `took ${elapsed(rollout, now)}`}
+            <RelativeTime time={rollout.start} />, {progressOf(rollout)} {elapsed(rollout, now)}
           </span>
         </>
       ),

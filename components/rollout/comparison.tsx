@@ -1,11 +1,12 @@
 import type { ReactNode } from 'react';
 import { KIND } from '@/lib/rollout/kinds';
+import { capitalize } from '@/lib/text';
 import type { Rollout, RolloutView } from '@/lib/wire/rollout';
 import { Timestamp } from '../time/time';
 import { Link } from '../ui/link';
 import { Card } from '../ui/section';
 import { VerdictBadge } from '../ui/status';
-import { elapsed, harm } from './describe';
+import { elapsed, harm, progressOf } from './describe';
 
 /** This rollout's figures beside those of the one before it, and what they rest on. */
 export function Comparison({ view: { rollout, previous, meta } }: { view: RolloutView }): ReactNode {
@@ -18,7 +19,7 @@ export function Comparison({ view: { rollout, previous, meta } }: { view: Rollou
     ['Verdict', (of) => <VerdictBadge rollout={of} />],
     ['Down', (of) => figure(of, of.downMs, 'text-bad')],
     ['Degraded', (of) => figure(of, of.degradedMs, 'text-warn')],
-    ['Took', (of) => `${elapsed(of, meta.at)}${of.end === null ? ' so far' : ''}`],
+    ['Length', (of) => capitalize(`${progressOf(of)} ${elapsed(of, meta.at)}`)],
     ['Cause', (of) => (of.verdict === 'disturbed' ? (of.findings[0]?.code ?? 'Not found') : '–')],
   ];
   return (

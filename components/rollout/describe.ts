@@ -16,6 +16,12 @@ export function elapsed({ start, end }: Rollout, now: string): string {
   return duration(Math.max(Date.parse(end ?? now) - Date.parse(start), 0));
 }
 
+/** The words before `elapsed`. */
+export function progressOf({ end, unfinished }: Rollout): string {
+  if (end === null) return 'running for';
+  return unfinished ? 'not done after' : 'finished in';
+}
+
 /** Without a verdict, no failure seen is not the same as no failure. */
 export function harm(rollout: Rollout, ms: number): string {
   if (ms > 0) return duration(ms);

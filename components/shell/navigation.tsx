@@ -1,13 +1,22 @@
 'use client';
 import { usePathname } from 'next/navigation';
-import type { ReactNode } from 'react';
+import { type ReactNode, useEffect, useRef } from 'react';
 import { Link } from '../ui/link';
 import { PAGES } from './pages';
 
 export function Navigation(): ReactNode {
   const current = usePathname();
+  const bar = useRef<HTMLElement>(null);
+  // On a phone the bar scrolls sideways, and the page's own name may lie out of sight.
+  // biome-ignore lint/correctness/useExhaustiveDependencies: the path decides which link is current.
+  useEffect(() => {
+    const link = bar.current?.querySelector<HTMLElement>('[aria-current=page]');
+    if (bar.current && link)
+      bar.current.scrollLeft = link.offsetLeft - (bar.current.clientWidth - link.offsetWidth) / 2;
+  }, [current]);
   return (
     <nav
+      ref={bar}
       aria-label="Pages"
       className="-mx-2 flex overflow-x-auto [scrollbar-width:none] max-xl:order-last max-xl:grow max-xl:basis-full xl:shrink-0"
     >

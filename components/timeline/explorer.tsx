@@ -1,5 +1,6 @@
 'use client';
 import { type KeyboardEvent, type ReactNode, useMemo, useState } from 'react';
+import { useSize } from '../ui/use-size';
 import { Chart, scaleFor } from './chart';
 import { timeOf, xOf } from './geometry';
 import { clamp, pan, type Range, reveal, spanOf } from './range';
@@ -8,7 +9,6 @@ import { Readout } from './readout';
 import { AXIS_HEIGHT, type Layout, type Row, rowAt } from './rows';
 import type { Tracks } from './tracks';
 import { useGestures } from './use-gestures';
-import { useSize } from './use-size';
 
 const REACH_PX = 5;
 const READOUT_PX = 320;

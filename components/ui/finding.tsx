@@ -1,6 +1,6 @@
 import NextLink from 'next/link';
 import type { ReactNode } from 'react';
-import { docsPath, type Finding } from '@/lib/model/finding';
+import { docsPath, type Finding, isBlindSpot } from '@/lib/model/finding';
 import { count } from '@/lib/text';
 import { Badge, Tag } from './badge';
 import { CopyBlock } from './copy';
@@ -54,13 +54,13 @@ function cards(findings: Finding[]): ReactNode {
   return findings.map((finding) => <FindingCard key={`${finding.code} ${finding.summary}`} finding={finding} />);
 }
 
-/** What needs attention, with the advice folded away below it. */
+/** What needs attention or hides the truth, with the weak spots folded away below it. */
 export function Findings({ findings }: { findings: Finding[] }): ReactNode {
   if (findings.length === 0) return null;
-  const advice = findings.filter(({ severity }) => severity === 'advice');
+  const advice = findings.filter(({ severity, code }) => severity === 'advice' && !isBlindSpot(code));
   return (
     <section aria-label="Findings" className="space-y-3">
-      {cards(findings.filter(({ severity }) => severity !== 'advice'))}
+      {cards(findings.filter((finding) => !advice.includes(finding)))}
       {advice.length > 0 && (
         <Fold
           summary={`${count(advice.length, 'weak spot')}, doing no harm now: ${[...new Set(advice.map(({ code }) => code))].join(', ')}`}

@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
 import { KIND } from '@/lib/rollout/kinds';
-import { duration } from '@/lib/text';
+import { capitalize, duration } from '@/lib/text';
 import type { WallView } from '@/lib/wire/rollout';
-import { elapsed, nameOf, rangeOf } from '../rollout/describe';
+import { elapsed, nameOf, progressOf, rangeOf } from '../rollout/describe';
 import { TONE_GROUND, TONE_TEXT } from '../ui/badge';
 import { ROLLING_OUT, VERDICT } from '../ui/status';
 import { WallChart } from './wall-chart';
@@ -39,7 +39,7 @@ function Followed({ rollout, timeline, now }: WallView['following'][number] & { 
             {rollout.degradedMs > 0 && (
               <Figure label="Degraded" value={duration(rollout.degradedMs)} className="text-warn" />
             )}
-            <Figure label={running ? 'Running' : 'Finished in'} value={elapsed(rollout, now)} />
+            <Figure label={capitalize(progressOf(rollout))} value={elapsed(rollout, now)} />
           </dl>
         </div>
         <p className="wrap-anywhere mt-[0.2em] line-clamp-2 font-medium">{rollout.sentence}</p>

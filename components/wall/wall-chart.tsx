@@ -5,7 +5,7 @@ import { Chart } from '../timeline/chart';
 import { clamp, type Range } from '../timeline/range';
 import { COMPACT, layOut, layOutWithin, podsIn } from '../timeline/rows';
 import { tracksOf } from '../timeline/tracks';
-import { useSize } from '../timeline/use-size';
+import { useSize } from '../ui/use-size';
 
 /** The least and most that the chart is enlarged, per 1,080 pixels of screen height. */
 const MAGNIFY = { least: 1.4, most: 2.2 };

@@ -15,6 +15,9 @@ import { STATUS, useCurrentLook } from '../ui/status';
 import { Following } from './following';
 import { Resting } from './resting';
 
+/** In characters. A longer sentence is set smaller, to be read whole. */
+const LONG_HEADLINE = 90;
+
 function Health({ headline, large }: { headline: Headline; large: boolean }): ReactNode {
   const { tone, icon: Icon, label } = useCurrentLook(STATUS[headline.status]);
   // The server words its own staleness, but cannot know when this page has lost it.
@@ -32,7 +35,7 @@ function Health({ headline, large }: { headline: Headline; large: boolean }): Re
       />
       <h1
         aria-live="polite"
-        className={`wrap-anywhere font-bold leading-tight ${large ? 'line-clamp-3' : 'line-clamp-1'}`}
+        className={`wrap-anywhere font-bold leading-tight ${large ? 'line-clamp-4' : 'line-clamp-2'} ${headline.text.length > LONG_HEADLINE ? 'text-[0.75em]' : ''}`}
       >
         {lost && 'As last seen. '}
         {headline.text}

@@ -61,7 +61,13 @@ test('the list stays put when failures come and when the page goes stale', async
 
   const wall = await page.context().newPage();
   await wall.goto(`${hookline.url}/watch`);
-  await expect(wall.getByRole('region', { name: 'Needs attention' })).toContainText('and 6 more');
+  const troubled = wall.getByRole('region', { name: 'Needs attention' });
+  await expect(async () => {
+    const shown = await troubled.getByRole('listitem').count();
+    expect(shown).toBeGreaterThan(2);
+    expect(await troubled.innerText()).toContain(`and ${10 - shown} more`);
+  }).toPass({ timeout: 30_000 });
+  await expect(troubled.getByRole('listitem').last()).toBeInViewport({ ratio: 0.95 });
   await wall.close();
 
   await hookline.stop();

@@ -108,7 +108,7 @@ test('a missing right is named, and the rest works', async ({ page, sandbox }) =
 
   await page.goto(hookline.url);
   await expect(page.getByRole('status', { name: 'Missing rights' })).toContainText(
-    /(list|watch) customresourcedefinitions/,
+    /(list|watch) [^;]*customresourcedefinitions/,
   );
   await expect(backendRow(page, 'webhook')).toContainText('Serving');
   await expectAccessible(page);

@@ -50,6 +50,21 @@ export const Finding = z.object({
 });
 export type Finding = z.infer<typeof Finding>;
 
+/** Findings that say why Hookline cannot tell. */
+export const BlindSpot = z.enum([
+  'cannot-probe',
+  'right-missing',
+  'routing-unknown',
+  'name-shared',
+  'probe-refused',
+  'probe-blocked',
+]);
+export type BlindSpot = z.infer<typeof BlindSpot>;
+
+export function isBlindSpot(code: string): code is BlindSpot {
+  return BlindSpot.safeParse(code).success;
+}
+
 export function docsPath(code: string): string {
   return `/findings#${code}`;
 }

@@ -51,6 +51,7 @@ export function judgeEpisode(fold: Fold, history: BackendHistory, episode: Episo
     start: iso(episode.start),
     end: done ? iso(to) : null,
     overtaken: episode.cut === 'overtaken',
+    unfinished: episode.cut !== undefined,
     verdict,
     sentence: sentenceOf(verdict, done, measured, findings),
     downMs: measured.downMs,

@@ -36,7 +36,7 @@ export function backendView(moment: Moment, query: ViewQuery<'backend'>, source:
     meta,
     headline: unlessFresh(moment, headlineOf(backend, selected, shown)),
     backend: backendSummary(moment, backend),
-    via: viaOf(backend.state),
+    via: backend.state.endpoint.size > 0 ? viaOf(backend.state) : undefined,
     targets: backend.targets.map((report) => targetReport(moment, backend, report)),
     selected: selected.target.id,
     chain: chainOf(backend, selected),

@@ -99,7 +99,9 @@ function evidenceFor(
               `${address.namespace}/${address.name}:${address.port}${service.externalName ? ` is ${service.externalName}` : ''}`,
             )
           : untested('Not read'),
-    endpoints: all(passed('tls')) ? ok(`${keys.length} ready and listening`) : untested(`${keys.length} ready`),
+    endpoints: all(passed('tls'))
+      ? ok(`${keys.length} ready and listening`)
+      : untested(service || keys.length > 0 ? `${keys.length} ready` : 'None seen'),
     tls,
     handler,
     apiserver,

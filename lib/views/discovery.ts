@@ -47,7 +47,9 @@ export function discoveryView(moment: Moment): DiscoveryView {
     meta: moment.meta,
     headline: unlessFresh(moment, headline),
     aggregated,
-    local: [...moment.scene.cluster.api.keys()].filter((key) => !remote.has(key)).map((key) => key.replace(/^\//, '')),
+    local: [...moment.scene.cluster.api.keys()]
+      .filter((key) => !remote.has(key) && !hidesApis(moment))
+      .map((key) => key.replace(/^\//, '')),
   };
 }
 
@@ -90,9 +92,12 @@ function nearby(
   return closest.sort((a, b) => Date.parse(a.at) - Date.parse(b.at));
 }
 
-function calmHeadline({ meta }: Moment, rows: Row[]): Headline {
-  if (meta.denied.some(({ resource }) => resource === 'apiservices'))
-    return { status: 'unknown', text: 'Hookline may not list APIServices.' };
+function hidesApis({ meta }: Moment): boolean {
+  return meta.denied.some(({ resource }) => resource === 'apiservices');
+}
+
+function calmHeadline(moment: Moment, rows: Row[]): Headline {
+  if (hidesApis(moment)) return { status: 'unknown', text: 'Hookline may not list APIServices.' };
   const status = worstStatus(rows.map(({ target }) => target.status));
   if (rows.length === 0) return { status, text: 'The API server serves every API itself.' };
   const unknown = rows.filter(({ target }) => target.status === 'unknown').length;

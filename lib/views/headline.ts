@@ -52,12 +52,12 @@ export function overallHeadline(moment: Moment, backends: BackendReport[]): Head
   const unknown = targets.filter(({ health }) => health.status === 'unknown').length;
   const unseen = [
     ...(unknown > 0 ? [count(unknown, 'target')] : []),
-    ...(hidden ? ['targets that it may not list'] : []),
+    ...(hidden ? [unknown > 0 ? 'any that it may not list' : 'targets that it may not list'] : []),
   ];
   const warning = targets.flatMap(({ findings }) => findings).find(({ severity }) => severity === 'warning');
   let text = serving === 1 ? 'The one active target is serving.' : `All ${serving} active targets are serving.`;
   if (serving === 0) text = 'The API server calls no webhook and no aggregated API.';
-  if (unseen.length > 0)
-    text = `${count(serving, 'target is', 'targets are')} serving. Hookline cannot tell about ${list(unseen)}.`;
+  const seen = serving > 0 ? `${count(serving, 'target is', 'targets are')} serving. ` : '';
+  if (unseen.length > 0) text = `${seen}Hookline cannot tell about ${list(unseen, 2, 'or')}.`;
   return unlessFresh(moment, { status, text: warning ? `${text} ${warning.summary}` : text });
 }

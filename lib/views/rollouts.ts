@@ -14,7 +14,7 @@ const MOST_ROLLOUTS = 200;
 const WALL = {
   following: 4,
   lingerMs: 30 * SECOND,
-  recent: 4,
+  recent: 6,
   marginMs: 2 * SECOND,
   longestMs: 10 * MINUTE,
 };

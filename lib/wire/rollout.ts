@@ -23,6 +23,8 @@ export const Rollout = z.object({
   end: Time.nullable(),
   /** A newer revision took over before this one was done. */
   overtaken: z.boolean(),
+  /** It was not seen to finish: at `end` it was overtaken, stuck or out of sight. */
+  unfinished: z.boolean().optional(),
   verdict: Verdict,
   /** "Disturbed: nothing served for 3.6 s. Both new pods were Ready about 4 s before they listened." */
   sentence: z.string(),

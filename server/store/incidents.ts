@@ -53,6 +53,7 @@ const RULES: { [Type in IncidentType]: Rules<Incidents[Type]> } = {
       start: known.start,
       end: tail.end,
       overtaken: tail.overtaken,
+      unfinished: tail.unfinished,
     }),
   },
 };

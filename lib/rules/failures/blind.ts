@@ -1,12 +1,13 @@
 import { policiesOn } from '../../health/answer';
 import { SINGLE } from '../../model/facts';
+import type { BlindSpot } from '../../model/finding';
 import { backendName } from '../../model/target';
 import { list } from '../../text';
 import { manifestFix } from '../rule';
 import { type Explainers, who } from './explanation';
 
 /** Why Hookline cannot tell. None of these says that calls fail. */
-export const BLIND_SPOTS: Explainers = {
+export const BLIND_SPOTS: Explainers<BlindSpot> = {
   'cannot-probe': (failure) => ({
     step: 'endpoints',
     summary: `Hookline cannot test ${who(failure)}: ${failure.fault.detail}.`,

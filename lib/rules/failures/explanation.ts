@@ -16,7 +16,7 @@ export interface Failure extends Observed {
 export type Described = Pick<Finding, 'step' | 'summary' | 'cause' | 'observed' | 'fix'>;
 /** Without `observed`, the probes' own words stand. */
 export type Explanation = Omit<Described, 'observed'> & { observed?: string };
-export type Explainers = Record<string, (failure: Failure) => Explanation>;
+export type Explainers<Code extends string = string> = Record<Code, (failure: Failure) => Explanation>;
 
 /** "policy-webhook", or "policy-webhook (1 of 3 pods)". Always singular, so that one verb form fits. */
 export function who({ address, affected, total }: Failure): string {

@@ -2,7 +2,7 @@ import { groupBy } from '../../collections';
 import type { Fault } from '../../health/answer';
 import { healthIfCalled, type Judgement } from '../../health/judgement';
 import { laneName } from '../../health/lanes';
-import { type Finding, isFailing } from '../../model/finding';
+import { type Finding, isBlindSpot, isFailing } from '../../model/finding';
 import { sentence } from '../../text';
 import { asItFails, impactOf } from '../consequence';
 import type { Observed, TargetRule } from '../rule';
@@ -25,10 +25,10 @@ export const failures: TargetRule = (backend, judgement) => {
 
   return faults.flatMap((failure): Finding[] => {
     const { code } = failure.fault;
-    const explanation = (FAILURES[code] ?? BLIND_SPOTS[code])?.(failure);
+    const explanation = (isBlindSpot(code) ? BLIND_SPOTS[code] : FAILURES[code])?.(failure);
     if (!explanation) return [];
     const finding = { code, ...explanation, observed: explanation.observed ?? observedOn(failure) };
-    if (code in BLIND_SPOTS) {
+    if (isBlindSpot(code)) {
       return target.dormant ? [] : [{ ...finding, severity: 'advice', consequence: 'A failure here would go unseen.' }];
     }
     if (target.dormant) {
