@@ -46,6 +46,12 @@ function Paste({ text }: { text: string }): ReactNode {
   );
 }
 
+function Present({ status, ongoing }: Match): ReactNode {
+  if (!status) return <Tag>no longer exists</Tag>;
+  // Where only the text shows the fault, green would contradict it.
+  return ongoing && status === 'serving' ? <Tag>its probes pass</Tag> : <StatusBadge status={status} />;
+}
+
 function MatchDetails({ match }: { match: Match }): ReactNode {
   const { target, kind, status, at, reasoning, findings, wayOut, changes } = match;
   const [cause, ...others] = findings;
@@ -60,7 +66,7 @@ function MatchDetails({ match }: { match: Match }): ReactNode {
             </Link>
           </h2>
           <Tag>{KINDS[kind]}</Tag>
-          {status ? <StatusBadge status={status} /> : <Tag>no longer exists</Tag>}
+          <Present {...match} />
         </div>
         <p className="text-muted">
           {reasoning}{' '}

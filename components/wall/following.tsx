@@ -52,7 +52,7 @@ function Followed({ rollout, timeline, now }: WallView['following'][number] & { 
 export function Following({ view: { following, meta } }: { view: WallView }): ReactNode {
   const size = ['', 'grid-cols-2 text-[0.85em]'][following.length - 1] ?? 'grid-cols-2 text-[0.7em]';
   return (
-    <div className={`grid min-h-0 flex-1 auto-rows-fr gap-[0.5em] ${size}`}>
+    <div className={`grid min-h-0 flex-1 auto-rows-fr gap-[0.5em] portrait:grid-cols-1 ${size}`}>
       {following.map((followed) => (
         <Followed key={followed.rollout.id} {...followed} now={meta.at} />
       ))}

@@ -52,3 +52,14 @@ test('from a pasted log to the cause, the change behind it, the way out and what
   await page.getByText('List the objects created').click();
   await page.screenshot({ path: testInfo.outputPath('aftermath.png'), fullPage: true });
 });
+
+test('a fault that only the text shows has nothing green beside it', async ({ page, sandbox, hookline }) => {
+  const backend = await sandbox.local('policy', { behaviour: { fault: 'wrong-uid' } });
+  const target = await sandbox.target('validating', backend);
+  const { error = '' } = await target.failing(/uid/);
+  await page.goto(`${hookline.url}/explain?${new URLSearchParams({ text: error })}`);
+  const header = page.getByRole('region', { name: target.id }).locator('header').first();
+  // The API server's counters may have shown the failure by now.
+  await expect(header).toContainText(/its probes pass|Down|Degraded/);
+  await expect(header).not.toContainText('Serving');
+});

@@ -143,7 +143,7 @@ function readObservation(lines: Lines, row: unknown): Observation {
 /** Throws BadRecording. */
 export function parseRecording(text: string): Recording {
   if (text === '') throw new BadRecording('is empty');
-  if (!text.slice(0, 100).includes(`"${FORMAT}"`)) throw new BadRecording(FOREIGN);
+  if (!text.slice(0, LIMITS.lineLength).includes(`"${FORMAT}"`)) throw new BadRecording(FOREIGN);
   const lines = new Lines(text);
   const first = lines.next();
   const label = Label.safeParse(first);

@@ -75,12 +75,13 @@ function describe({ headline, matches, unmatched }: ExplainView): string[] {
   return [plain(headline.text), ...matches.flatMap(matchLines), ...others.flatMap(({ reason }) => ['', plain(reason)])];
 }
 
-function matchLines({ target, kind, status, reasoning, findings, changes, wayOut }: Match): string[] {
+function matchLines({ target, kind, status, ongoing, reasoning, findings, changes, wayOut }: Match): string[] {
   const told = findings.filter(({ severity }) => severity !== 'advice');
+  const present = ongoing && status === 'serving' ? 'its probes pass' : `${status ?? 'gone'} now`;
   const [denial] = kind === 'denial' ? findings : [];
   return [
     '',
-    plain(`${kind === 'suspect' ? 'Suspect: ' : ''}${target} (${status ?? 'gone'} now)`),
+    plain(`${kind === 'suspect' ? 'Suspect: ' : ''}${target} (${present})`),
     `  ${plain(reasoning)}`,
     ...(denial ? [`  ${plain(denial.fix.text)}`] : []),
     ...findingsInWords(told),

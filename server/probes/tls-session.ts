@@ -56,10 +56,10 @@ function describeTlsFailure(error: unknown, asked: boolean): ProbeResult {
   }
   if (/^ERR_O?SSL_/.test(code)) {
     const reason = code.replace(/^ERR_O?SSL_((SSLV3|SSL\/TLS|TLSV13?)_)?/, '');
-    return { outcome: 'tls-failed', detail: reason.replaceAll('_', ' ').toLowerCase() };
+    return { outcome: 'tls-failed', detail: `TLS failed (${reason.replaceAll('_', ' ').toLowerCase()})` };
   }
   if (code.startsWith('HPE_')) return { outcome: 'invalid-response', detail: 'the reply is not HTTP/1.1' };
-  if (code === 'EPROTO') return { outcome: 'tls-failed', detail: 'protocol error' };
+  if (code === 'EPROTO') return { outcome: 'tls-failed', detail: 'TLS failed (protocol error)' };
   if (['', 'ECONNRESET', 'EPIPE'].includes(code) || code.startsWith('ERR_S')) {
     return { outcome: 'reset', detail: 'it closed the connection' };
   }

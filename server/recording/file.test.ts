@@ -39,6 +39,11 @@ test.each([
   ['renamed', packed, 'notes.txt'],
   ['decompressed by a browser', text, 'incident.jsonl.gz'],
   ['saved by a Windows editor', `\uFEFF${text.replaceAll('\n', '\r\n')}\r\n`, 'incident.jsonl'],
+  [
+    'its keys were reordered',
+    text.replace(header, JSON.stringify(Object.fromEntries(Object.entries(JSON.parse(header)).reverse()))),
+    'incident.jsonl',
+  ],
   ['without its last newline', text.trimEnd(), 'incident'],
 ])('a file opens when %s', async (_, content, name) => {
   expect(await readRecording(saved(content, name))).toEqual(decode(packed));
