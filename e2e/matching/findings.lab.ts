@@ -81,8 +81,11 @@ test.concurrent('webhooks that fail open still fail a request if their timeouts 
   await sandbox.target('mutating', backend, { name: 'second', spec });
   expect((await findingOn(first, 'timeout-budget', 'warning')).summary).toContain('can wait 36 s');
 
-  const reply = await request('POST', `${first.plan.path}?dryRun=All`, { body: first.sample });
-  expect(reply.status, reply.body).toBe(504);
+  // Hookline may hear of the second webhook before the API server's admission chain does.
+  await eventually(async () => {
+    const reply = await request('POST', `${first.plan.path}?dryRun=All`, { body: first.sample });
+    expect(reply.status, reply.body).toBe(504);
+  });
 });
 
 test.concurrent('a namespace is stuck on a webhook that is gone', async ({ sandbox }) => {
