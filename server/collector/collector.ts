@@ -7,6 +7,7 @@ import type { Clock } from '@/server/clock';
 import type { Journal } from '@/server/journal';
 import type { Connection } from '@/server/kube/connection';
 import { type Heartbeat, type Reachability, startHeartbeat } from '@/server/kube/heartbeat';
+import { GRACE_MS } from '@/server/kube/watch';
 import type { Declared } from '@/server/objects/targets';
 import { Probing, type ProbingOptions } from '@/server/prober/probing';
 import { Backend, retire } from './backend';
@@ -109,7 +110,7 @@ export class Collector {
     const at = this.clock.now();
     if (cluster.trouble) {
       this.heartbeat.check();
-      this.observe(at, 'stale', cluster.trouble);
+      this.goStale(Date.now() - GRACE_MS, cluster.trouble);
       return;
     }
     if (!this.hasSynced) this.probing.locate(cluster.onNode);
@@ -138,13 +139,16 @@ export class Collector {
   private onReach(reach: Reachability): void {
     const wasAway = this.reach?.reachable === false;
     this.reach = reach;
-    if (!reach.reachable) {
-      // What we saw since its last sign of life may already have been out of date.
-      const since = Math.max(reach.since, this.pool.deliveredAt + 1);
-      this.observe(this.clock.now() - Math.max(0, Date.now() - since), 'stale', reach.message);
-    } else if (!this.followers) this.follow();
+    if (!reach.reachable) this.goStale(reach.since, reach.message);
+    else if (!this.followers) this.follow();
     else if (wasAway) this.catchUp();
     else this.refresh();
+  }
+
+  /** What we saw since the API server's last sign of life, by the system's clock, may already have been out of date. */
+  private goStale(lastSign: number, message: string): void {
+    const since = Math.max(lastSign, this.pool.deliveredAt + 1);
+    this.observe(this.clock.now() - Math.max(0, Date.now() - since), 'stale', message);
   }
 
   private onGap(from: number): void {

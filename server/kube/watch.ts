@@ -36,7 +36,7 @@ const PAGE_TIMEOUT_MS = 60_000;
 /** A nudge leaves a list alone unless its page has been out for this long. */
 const STUCK_PAGE_MS = 5000;
 /** A watch that is back within this time was never visibly behind. */
-const GRACE_MS = 2000;
+export const GRACE_MS = 2000;
 /** Some failures arrive as the first event after a 200, so a stream counts only once it has lasted. */
 const SETTLE_MS = 500;
 const MAX_BACKOFF_MS = 15_000;
